@@ -1,0 +1,1 @@
+"""Game data as TOML, a folder per system."""

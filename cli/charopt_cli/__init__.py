@@ -1,0 +1,1 @@
+"""The charopt command line."""

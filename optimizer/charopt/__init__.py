@@ -1,0 +1,1 @@
+"""The provably best way to spend a tabletop character's points."""

@@ -1,0 +1,150 @@
+"""A request as plain data: what may be bought, what it gives and costs, what must hold, and what is wanted."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from charopt.core.expr import TRUE, Expr
+
+Number = int | Fraction
+
+
+@dataclass(frozen=True)
+class Purchase:
+    """One integer that the build chooses: levels of an attribute, points in a skill, a priority letter."""
+
+    key: str
+    values: Sequence[int]
+    """What the solver may choose, ascending. This bounds the search; what is illegal needs a `Rule`."""
+    start: int = 0
+    """The choice of a character who buys nothing. Less is selling, which the request has to allow."""
+    counts_points: bool = False
+    """The rank is the points spent, so `{ points = n }` sets it, to any n."""
+    bookkeeping: bool = False
+    """It says how things are paid for, not what the character has, so `check` has the solver choose it."""
+
+
+@dataclass(frozen=True)
+class Default:
+    """A skill may start from the `SkillLevel` of `source` plus `modifier`, once `source` has a point in it."""
+
+    source: str
+    modifier: int
+
+
+@dataclass(frozen=True)
+class Skill:
+    """A level that is bought with points, on top of the best default.
+
+    The points are the purchase with the same key. A default is worth the points that its level would have cost.
+    Defaults between skills may form cycles; a build uses them in one direction only.
+    """
+
+    key: str
+    first: Expr
+    """The level that the first step buys. Never None."""
+    floor: Expr
+    """The best default that is not another skill, or `NOTHING`."""
+    defaults: tuple[Default, ...] = ()
+    steps: tuple[int, ...] = (1, 1, 2, 4)
+    """The price of each level from `first` up. It never falls, and the last one repeats."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a catalog says about an entry, beside its numbers."""
+
+    source: str = ""
+    unconfirmed: str = ""
+    banned: bool = False
+
+
+@dataclass(frozen=True)
+class Trait:
+    """A line of the character sheet."""
+
+    name: str
+    kind: str
+    """attribute, derived, skill, technique, spell, advantage, maneuver, or a word of the game's own."""
+    level: Expr
+    has: Expr
+    """Bought or, for what cannot be bought, usable. This is what `true` and `false` ask for in a request."""
+    purchase: str | None = None
+    """The purchase that raises the level, and that a level in `[character]` sets."""
+    costs: Mapping[str, Expr] = field(default_factory=dict)
+    """By currency, counted from nothing. Never None."""
+    requires: Expr = TRUE
+    """Must hold if the character has the trait, and in some order of learning."""
+    requires_text: str = ""
+    scale: int = 1
+    """`level` counts in this many parts of a level: 4 for quarters."""
+    relative_to: str | None = None
+    """The trait against which a sheet shows the relative level, as in DX+2."""
+    remarks: tuple[tuple[Expr, str], ...] = ()
+    """A few words for the sheet, each shown while its condition holds: "primary", "priority A"."""
+    listed: bool = True
+    """False for a helper value that no result shows."""
+    row_id: str | None = None
+    """The id of the row of a user's file that it was read from."""
+    facts: Facts = Facts()
+
+
+@dataclass(frozen=True)
+class Rule:
+    condition: Expr
+    message: str
+    """Says what is wrong when the condition fails."""
+    entry: str = ""
+    """The request's entry that asks for it, such as `limits.HT`; empty for a rule of the game."""
+
+
+@dataclass(frozen=True)
+class Currency:
+    name: str
+    available: Expr | None
+    """None where there is no limit."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a roll is worth: an exact, pure function of a few values, and 0 if any of them is None.
+
+    The solver calls it on every combination that the arguments can take.
+    """
+
+    label: str
+    function: Callable[..., Number]
+    arguments: tuple[Expr, ...]
+    unconfirmed: str = ""
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Adds `weight` times its best outcome to the score."""
+
+    name: str
+    weight: Fraction
+    outcomes: tuple[Outcome, ...]
+    measure: str = "level"
+    modifiers: tuple[int, ...] = (0,)
+    subjects: tuple[str, ...] = ()
+    """The traits that it names."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    purchases: Mapping[str, Purchase]
+    skills: Mapping[str, Skill]
+    traits: Mapping[str, Trait]
+    currencies: tuple[Currency, ...]
+    """Ties go to the build that spends less of the first, then of the next."""
+    rules: tuple[Rule, ...] = ()
+    goals: tuple[Goal, ...] = ()
+
+
+@dataclass(frozen=True)
+class Build:
+    ranks: Mapping[str, int]
+    """By purchase; a missing one is at its start."""
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """The skill that each skill defaults from. This settles the direction where there are two."""

@@ -1,0 +1,101 @@
+"""Reading and writing users' files, with messages in place of tracebacks."""
+
+import re
+import secrets
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from charopt.errors import RequestError
+from charopt.formats import bounds
+
+# What a line that TOML refuses most likely meant, as a pattern on that line and the cure.
+_TOML_CURES = (
+    (r"[“”„]|^\s*[‘’]|=\s*[‘’]", 'It has curly quotes: retype them as straight ones (").'),
+    (r"=\s*-?\d+,\d", "It has a decimal comma: write 1.5, not 1,5 (and 3000, not 3,000)."),
+    (r"""^\s*[^"'#=\[\s][^"=]*?([^\w\s.=-]|[^\x00-\x7f]|\w\s+\w)[^=]*=""", "{unquoted}"),
+    (r"=\s*(True|False|TRUE|FALSE|[Yy]es|[Nn]o)\b", "Write true or false, in small letters."),
+    (r"=\s*[−–]\s*\d", "It has a typographic dash: retype it as a plain minus sign (-)."),
+    (r"=\s*\d+\s*%", "Leave out the percent sign."),
+    (r"""=\s*"[^"]*\\""", "Write a path with forward slashes, or between single quotes."),
+    (r"=\s*(?!true|false)[^\W\d]", 'Text needs quotes, as in system = "gurps".'),
+)
+
+
+def read_text(path: Path, most_bytes: int = bounds.FILE_BYTES) -> str:
+    """The file as UTF-8, with or without a byte-order mark."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(most_bytes + 1)
+    except FileNotFoundError:
+        raise RequestError(f"{path}: there is no such file. Check the spelling and the folder.") from None
+    except (OSError, ValueError) as error:
+        raise RequestError(f"{path}: cannot be read ({getattr(error, 'strerror', error)}).") from None
+    if len(content) > most_bytes:
+        raise RequestError(f"{path}: is larger than {most_bytes // 2**20} MB, the most that charopt reads. Split it.")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise RequestError(f"{path}: is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+
+
+def check_nesting(data: object, origin: object) -> None:
+    """Refuse tables and lists that lie deeper than any real file's."""
+    layer = [data]
+    for _ in range(bounds.NESTING + 1):
+        layer = [
+            child
+            for value in layer
+            for child in (value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ())
+            if isinstance(child, dict | list)
+        ]
+        if not layer:
+            return
+    raise too_deep(origin)
+
+
+def too_deep(origin: object) -> RequestError:
+    return RequestError(f"{origin}: is nested more than {bounds.NESTING} levels deep, the most that charopt reads.")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, bounds.TOML_BYTES)
+    try:
+        data = tomllib.loads(text)
+    except RecursionError:
+        raise too_deep(path) from None
+    except ValueError as error:
+        raise RequestError(f"{path}: {_explain(str(error), text)}") from None
+    check_nesting(data, path)
+    return data
+
+
+def _explain(error: str, text: str) -> str:
+    reason, _, place = error.partition(" (at ")
+    lines = text.rstrip().split("\n")
+    found = re.match(r"line (\d+)", place)
+    number = min(int(found[1]), len(lines)) if found else len(lines)
+    line = lines[number - 1].strip()[:120]
+    if re.search("overwrite|twice|Duplicate", reason):
+        cure = "It is there twice: keep one."
+    else:
+        cure = next((cure for pattern, cure in _TOML_CURES if re.search(pattern, line.split("#")[0])), f"{reason}.")
+    name = line.partition("=")[0].strip()
+    cure = cure.replace("{unquoted}", f'A name with spaces, brackets or accents needs quotes: "{name}" = ...')
+    return f"line {number} (`{line}`) is not valid TOML. {cure}"
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace the file whole or not at all."""
+    scratch = path.parent / f".charopt-{secrets.token_hex(6)}.tmp"
+    try:
+        try:
+            scratch.write_text(text, encoding="utf-8", newline="")
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise RequestError(
+            f"{path}: cannot be written ({error.strerror}). Choose a file in a folder that exists and is writable."
+        ) from None

@@ -1,0 +1,1 @@
+"""The CP-SAT model and the search: the only code that imports OR-Tools."""

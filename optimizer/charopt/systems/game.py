@@ -1,0 +1,121 @@
+"""What a game has to say for the shared code to solve it. `assemble.py` does the asking."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from charopt.core.expr import Expr, Level
+from charopt.core.problem import Facts, Outcome, Trait
+from charopt.formats.catalog import Catalog
+from charopt.formats.request import Request, Roll, unknown_option
+
+if TYPE_CHECKING:
+    from charopt.systems.draft import Draft
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One entry as `charopt catalog` shows it."""
+
+    name: str
+    kind: str
+    details: Mapping[str, str] = field(default_factory=dict)
+    """Label and text, the most telling first: `{"difficulty": "DX/A", "defaults": "DX-5, Shortsword-2"}`."""
+    facts: Facts = Facts()
+
+
+class Game(ABC):
+    """One system's rules under one request's campaign.
+
+    The shared code resolves the request's names, follows `needs` to find what may be bought, and has `define` write
+    those traits into a draft. It then adds what is alike in every game: `[character]`, `[limits]`, `[goals]`, bans,
+    selling, traits of the user's own, and the free character of `creation = "none"`.
+    Methods that read the user's words raise `Mistake`; the caller adds the file and entry.
+    """
+
+    title: ClassVar[str]
+    """The game's name in a report."""
+    sections: ClassVar[tuple[str, ...]] = ()
+    """Sections that a user's catalog may have beside those of the built-in one."""
+
+    def __init__(self, request: Request, catalog: Catalog) -> None:
+        """Subclasses check `request.campaign` and the catalog here, with `tables.validate`, and raise `RequestError`.
+
+        `campaign.baseline` is already taken out. `catalog` holds the TOML files of `request.catalogs`.
+        """
+        self.request = request
+        self.catalog = catalog
+
+    @property
+    def in_play(self) -> bool:
+        """`creation = "none"`: leave creation caps out, and price traits, from nothing, at their in-play prices.
+
+        The shared code then takes off what `[character]` would have cost, and forbids refunds.
+        """
+        return str(self.request.campaign.get("creation", "")).strip().casefold() == "none"
+
+    @property
+    def budget(self) -> int | None:
+        """The request's budget, or the game's own where the request may leave it out."""
+        return self.request.budget
+
+    @abstractmethod
+    def resolve(self, name: str) -> str:
+        """The one spelling of a trait, which `Trait.name` has. See `names.Names` and `names.unknown`."""
+
+    @abstractmethod
+    def standing(self) -> Iterable[str]:
+        """The traits of every character, in the order of the sheet: attributes and derived values."""
+
+    @abstractmethod
+    def needs(self, name: str) -> Iterable[str]:
+        """The traits that `name` requires or rolls, which may therefore be bought too. Not those that only help."""
+
+    @abstractmethod
+    def define(self, draft: Draft) -> None:
+        """Add the currencies, a trait for each name in `draft.scope`, and the game's rules."""
+
+    @abstractmethod
+    def outcome(self, name: str, roll: Roll, modifier: int, draft: Draft) -> Outcome:
+        """What the trait is worth by `roll.measure`: `chance`, `pool`, `damage`, `hit` or `level`.
+
+        `hit` is the percent chance that an attack gets past the opponent's defense. Apply `modifier` inside the
+        function, and use `Level(name)` in the arguments, which `up_to` then holds down. `level_outcome` serves
+        `level` and whatever has no roll. Refuse each of `roll.options` that means nothing, with `unknown_option`.
+        """
+
+    @abstractmethod
+    def listings(self) -> Iterable[Listing]:
+        """Everything that the catalog offers."""
+
+    def subjects(self, name: str, roll: Roll) -> Sequence[str]:
+        """The traits that a goal or limit names. Override it for names such as "Best Attack"."""
+        return [self.resolve(option) for option in roll.best_of or (name,)]
+
+    def outcomes(
+        self, name: str, subjects: Sequence[str], roll: Roll, modifier: int, draft: Draft
+    ) -> Sequence[Outcome]:
+        """The ways to meet a goal, of which the best counts. The same labels come back for every modifier."""
+        return [self.outcome(subject, roll, modifier, draft) for subject in subjects]
+
+    def choose(self, name: str, option: str, value: Any) -> Mapping[str, int]:
+        """The ranks, by purchase, that a key such as `role = "primary"` fixes in `[character]` or `[limits]`."""
+        raise unknown_option(option)
+
+    def attacks(self, draft: Draft) -> Sequence[str]:
+        """The traits in the draft that `damage` and `hit` can measure."""
+        return ()
+
+    def as_opponent(self, draft: Draft) -> Mapping[str, Expr]:
+        """The numbers of `[opponent]` that describe this character, such as `defense` and `soak`."""
+        return {}
+
+
+def level_outcome(trait: Trait) -> Outcome:
+    """A trait that counts by its level."""
+    scale = trait.scale
+    return Outcome(trait.name, lambda level: Fraction(level, scale), (Level(trait.name),))
