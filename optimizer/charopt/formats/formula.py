@@ -108,6 +108,7 @@ def parse(text: str) -> Formula:
 def _check(tree: ast.expr, text: str, variables: set[str], depth: int) -> None:
     if not depth:
         raise Mistake(f"is a formula more than {bounds.NESTING} operations deep. Split it.")
+    parts: list[ast.expr]
     match tree:
         case ast.Name(name) if name in variables:
             parts = []

@@ -25,7 +25,7 @@ class Listing:
     kind: str
     details: Mapping[str, str] = field(default_factory=dict)
     """Label and text, the most telling first: `{"difficulty": "DX/A", "defaults": "DX-5, Shortsword-2"}`."""
-    facts: Facts = Facts()
+    facts: Facts = field(default_factory=Facts)
 
 
 class Game(ABC):
