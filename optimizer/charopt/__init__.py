@@ -1,1 +1,31 @@
-"""The provably best way to spend a tabletop character's points."""
+"""The provably best way to spend a tabletop character's points. docs/api.md describes these names."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from charopt.errors import RequestError
+
+if TYPE_CHECKING:
+    from charopt.jobs.check import check
+    from charopt.jobs.optimize import optimize
+    from charopt.result import Builds, Result
+
+__all__ = ["Builds", "RequestError", "Result", "check", "optimize"]
+
+# Each name is imported when first used, so that `charopt --help` does not wait for the libraries behind it.
+_HOMES = {
+    "Builds": "result",
+    "Result": "result",
+    "check": "jobs.check",
+    "optimize": "jobs.optimize",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'charopt' has no attribute {name!r}")
+        return getattr(import_module(f"charopt.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return list(__all__)

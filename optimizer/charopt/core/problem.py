@@ -119,6 +119,16 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Share:
+    """The function of an outcome that only divides its one argument. The solver keeps that argument linear."""
+
+    denominator: int
+
+    def __call__(self, value: int) -> Fraction:
+        return Fraction(value, self.denominator)
+
+
+@dataclass(frozen=True)
 class Goal:
     """Adds `weight` times its best outcome to the score."""
 

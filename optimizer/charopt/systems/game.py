@@ -5,11 +5,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from charopt.core.expr import Expr, Level
-from charopt.core.problem import Facts, Outcome, Trait
+from charopt.core.problem import Facts, Outcome, Share, Trait
 from charopt.formats.catalog import Catalog
 from charopt.formats.request import Request, Roll, unknown_option
 
@@ -117,5 +116,8 @@ class Game(ABC):
 
 def level_outcome(trait: Trait) -> Outcome:
     """A trait that counts by its level."""
-    scale = trait.scale
-    return Outcome(trait.name, lambda level: Fraction(level, scale), (Level(trait.name),))
+    return Outcome(trait.name, Share(trait.scale), (Level(trait.name),))
+
+
+def counts_by_level(outcome: Outcome) -> bool:
+    return isinstance(outcome.function, Share) and isinstance(outcome.arguments[0], Level)

@@ -1,0 +1,37 @@
+"""`charopt check`: a character as it stands."""
+
+from dataclasses import replace
+
+from charopt.core import expr as x
+from charopt.core.evaluator import Evaluation
+from charopt.core.problem import Rule
+from charopt.formats.names import entry_path
+from charopt.formats.request import Source, read
+from charopt.jobs.prepare import free_of_charge
+from charopt.jobs.present import present_build, stated_rules
+from charopt.jobs.results import result
+from charopt.jobs.solving import DEFAULT_TIME_LIMIT, checked_time_limit
+from charopt.result import Result
+from charopt.systems.assemble import assemble
+
+
+def check(source: Source, *, time_limit: float = DEFAULT_TIME_LIMIT) -> Result:
+    """Levels, costs and broken rules of a request's `[character]` or of a GCS sheet: `legal` or `illegal`."""
+    assembly = assemble(read(source))
+    problem, character = assembly.problem, assembly.character
+    build = present_build(assembly, checked_time_limit(time_limit))
+    if assembly.game.in_play:
+        problem = free_of_charge(problem, build)
+    levels = Evaluation(problem, build, assembly.order)
+    rules, notes = stated_rules(assembly), []
+    for name, stated in character.levels.items():
+        trait = problem.traits[name]
+        if (level := levels.level(name)) is not None and level > stated:
+            text = f"{name} is stated at {stated / trait.scale:g}, but comes to {level / trait.scale:g}"
+            if trait.purchase and problem.purchases[trait.purchase].counts_points:
+                notes.append(f"{text} at its cheapest price.")
+            else:
+                rules.append(Rule(x.FALSE, f"{text} at the least.", entry_path("character", character.entries[name])))
+    evaluation = Evaluation(replace(problem, rules=(*problem.rules, *rules)), build, assembly.order)
+    checked = result(assembly, "illegal" if evaluation.broken else "legal", evaluation)
+    return replace(checked, notes=(*notes, *checked.notes))

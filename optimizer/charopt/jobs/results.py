@@ -1,0 +1,117 @@
+"""From an evaluated build to the result that the user gets."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from charopt.core import expr as x
+from charopt.core.evaluator import Evaluation
+from charopt.core.problem import Goal, Trait
+from charopt.errors import Mistake, RequestError
+from charopt.formats.names import listing, quoted
+from charopt.result import GoalResult, Message, Result, TraitResult
+from charopt.systems.assemble import Assembly, assemble
+from charopt.systems.game import counts_by_level
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a result was made from, for the writers that need more than its numbers."""
+
+    assembly: Assembly
+    evaluation: Evaluation | None
+
+    def trait(self, written: str) -> TraitResult:
+        request, evaluation = self.assembly.request, self.evaluation
+        try:
+            name = self.assembly.game.resolve(written)
+        except Mistake as mistake:
+            raise RequestError(f"{quoted(written)} {mistake}") from None
+        problem = self.assembly.problem
+        if name not in problem.traits:
+            problem = assemble(replace(request, allow=(*request.allow, name))).problem
+            evaluation = evaluation and Evaluation(problem, evaluation.build)
+        if evaluation is None:
+            return TraitResult(name, problem.traits[name].kind, None, {})
+        return trait_result(evaluation.problem.traits[name], evaluation)
+
+
+def plain(number: Fraction) -> int | float:
+    return int(number) if number.denominator == 1 else float(number)
+
+
+def result(assembly: Assembly, status: str, evaluation: Evaluation | None = None) -> Result:
+    """The result of a build, with its broken rules; without an evaluation, that of no build."""
+    request = assembly.request
+    empty = Result(request.system, status, request.name, _basis=Basis(assembly, evaluation))
+    if evaluation is None:
+        return empty
+    traits = evaluation.problem.traits.values()
+    return replace(
+        empty,
+        score=float(evaluation.score),
+        spent=dict(evaluation.spent),
+        available=dict(evaluation.available),
+        traits=tuple(trait_result(trait, evaluation) for trait in traits if _listed(trait, assembly, evaluation)),
+        goals=tuple(_goal_result(goal, evaluation) for goal in evaluation.problem.goals),
+        problems=tuple(dict.fromkeys(Message(rule.message, rule.entry) for rule in evaluation.broken)),
+        notes=tuple(dict.fromkeys(_notes(assembly, evaluation))),
+    )
+
+
+def _listed(trait: Trait, assembly: Assembly, evaluation: Evaluation) -> bool:
+    if evaluation.cost(trait.name) or trait.name in assembly.draft.named:
+        return True
+    return trait.listed and (trait.name in assembly.standing or evaluation.has(trait.name))
+
+
+def trait_result(trait: Trait, evaluation: Evaluation) -> TraitResult:
+    problem, level = evaluation.problem, evaluation.level(trait.name)
+    relative = default = None
+    if trait.relative_to and (above := evaluation.value(x.Level(trait.name) - x.Level(trait.relative_to))) is not None:
+        relative = f"{trait.relative_to}{above:+}"
+    if trait.purchase and (source := evaluation.build.sources.get(trait.purchase)):
+        modifier = max(each.modifier for each in problem.skills[trait.purchase].defaults if each.source == source)
+        name = next((other.name for other in problem.traits.values() if other.purchase == source), source)
+        default = f"{name}{modifier:+}"
+    return TraitResult(
+        name=trait.name,
+        kind=trait.kind,
+        level=None if level is None else plain(Fraction(level, trait.scale)),
+        cost=evaluation.cost(trait.name),
+        relative=relative,
+        default=default,
+        remarks=tuple(text for condition, text in trait.remarks if evaluation.value(condition)),
+        id=trait.row_id,
+    )
+
+
+def _goal_result(goal: Goal, evaluation: Evaluation) -> GoalResult:
+    way = evaluation.best_outcome(goal)
+    measure = "level" if counts_by_level(way) else goal.measure
+    best = way.label if len(goal.outcomes) > 1 or way.label not in goal.subjects[:1] else None
+    value = float(evaluation.worth(way))
+    return GoalResult(
+        goal.name, plain(goal.weight), value, measure, goal.modifiers, None if best == goal.name else best
+    )
+
+
+def _notes(assembly: Assembly, evaluation: Evaluation) -> list[str]:
+    problem = evaluation.problem
+    notes = [text for condition, text in assembly.draft.notes if evaluation.value(condition)]
+    subjects = {name for goal in problem.goals if len(goal.subjects) == 1 for name in goal.subjects}
+    subjects.update(name for names in assembly.limited.values() if len(names) == 1 for name in names)
+    ways = [evaluation.best_outcome(goal) for goal in problem.goals]
+    subjects.update(way.label for way in ways)
+    doubts: dict[str, list[str]] = {}
+    for name, trait in problem.traits.items():
+        if trait.facts.unconfirmed and (name in subjects or evaluation.cost(name)):
+            doubts.setdefault(trait.facts.unconfirmed, []).append(name)
+    for way in ways:
+        if way.unconfirmed and way.label not in (names := doubts.setdefault(way.unconfirmed, [])):
+            names.append(way.label)
+    if doubts:
+        parts = (
+            f"{doubt} ({listing(n, 'and') if len(n) < 4 else f'{n[0]} and others'})" for doubt, n in doubts.items()
+        )
+        notes.append(f"This leans on unconfirmed numbers: {'; '.join(parts)}.")
+    return notes

@@ -1,0 +1,177 @@
+"""Core formulas as ladders and linear terms. Each is compiled once, when first needed."""
+
+from collections.abc import Mapping
+from typing import assert_never
+
+from charopt.core import expr as x
+from charopt.core.expr import Expr
+from charopt.core.graph import definition
+from charopt.solver import ladders
+from charopt.solver.ladders import Ladder
+from charopt.solver.linear import NO, YES, LinearModel, Literal, scaled
+from charopt.solver.spans import Spans
+
+Linear = list[tuple[int, Literal]]
+
+
+class Formulas:
+    """Every encoding here is exact in both directions."""
+
+    def __init__(self, model: LinearModel, spans: Spans, tops: Mapping[str, int]) -> None:
+        """`tops` is the highest rung of each skill's ladder."""
+        self.model, self.spans, self.problem = model, spans, spans.problem
+        self.ladders: dict[Expr, Ladder] = {}
+        self._conditions: dict[Expr, Literal] = {}
+        self.points: dict[str, Literal] = {}
+        """A skill's points are an integer variable, since a ladder of them would be long and of no use."""
+        self.trained: dict[str, Literal] = {}
+        for key in self.problem.skills:
+            self._add_skill(key, tops[key])
+
+    def _add_skill(self, key: str, top: int) -> None:
+        model, values, span = self.model, self.spans.ranks[key], self.spans.of(x.SkillLevel(key))
+        points = self.points[key] = model.variable(values[0], values[-1])
+        trained = self.trained[key] = YES if values[0] > 0 else NO if values[-1] < 1 else model.variable()
+        model.between([(1, points), (-1, trained)], 0, None)
+        model.between([(1, points)], None, 0, ~trained)
+        if len(values) <= values[-1] - values[0]:
+            model.between([(-1, points), *ladders.fresh(model, values).terms()], 0, 0)
+        levels = range(span.low, min(max(top, span.low), span.high) + 1)
+        if span.optional or not levels:
+            self.ladders[x.SkillLevel(key)] = Ladder(levels, model.chain(len(levels)))
+        else:
+            self.ladders[x.SkillLevel(key)] = ladders.fresh(model, levels)
+
+    def named(self, literal: Literal) -> Expr:
+        """A formula that stands for one of the model's own literals."""
+        stand_in = x.Has(f"\0{literal}")
+        self.ladders[stand_in] = ladders.flag(literal)
+        return stand_in
+
+    def ladder(self, expr: Expr) -> Ladder:
+        if (found := self.ladders.get(expr)) is None:
+            found = self.ladders[expr] = self._compile(expr)
+        return found
+
+    def _compile(self, expr: Expr) -> Ladder:
+        model = self.model
+        match expr:
+            case x.Const(value):
+                return ladders.constant(value)
+            case x.Rank(key):
+                rank = ladders.fresh(model, self.spans.ranks[key])
+                if key in self.points:
+                    model.between([(-1, self.points[key]), *rank.terms()], 0, 0)
+                return rank
+            case x.Level() | x.Has():
+                return self._within(self.ladder(definition(self.problem, expr)), expr)
+            case x.SkillLevel():
+                raise AssertionError("skills have their ladders from the start")
+            case x.Sum(terms, constant):
+                return self._sum(terms).shifted(constant)
+            case x.Max(options):
+                return ladders.extreme(model.any_of, [self.ladder(option) for option in options])
+            case x.Min(options):
+                return ladders.extreme(model.all_of, [self.ladder(option) for option in options])
+            case x.AtLeast():
+                return ladders.flag(self.holds(expr))
+            case x.When(condition, value):
+                gate = self.holds(condition)
+                return ladders.constant(None) if gate == NO else ladders.gated(model, self.ladder(value), gate)
+            case x.Table(function, arguments):
+                axes = [self.ladder(argument) for argument in arguments]
+                if len(axes) == 1:
+                    return ladders.mapped(model, function, axes[0])
+                present = model.all_of(axis.present for axis in axes)
+                return ladders.from_cells(model, ladders.cells(model, function, axes, present), present)
+            case _:
+                assert_never(expr)
+
+    def _within(self, source: Ladder, expr: Expr) -> Ladder:
+        """The ladder without the rungs that the rules decide."""
+        if (limit := self.spans.limits.get(expr)) is None:
+            return source
+        self.model.clause(~source.at_least(limit.high + 1))
+        self.model.clause(source.at_least(limit.low), ~source.present if limit.optional else NO)
+        rungs = [(v, rung) for v, rung in zip(source.values, source.rungs, strict=True) if limit.low <= v <= limit.high]
+        if rungs and (not limit.optional or source.present == YES):
+            rungs[0] = rungs[0][0], YES
+        return ladders.ladder(rungs)
+
+    def _sum(self, terms: tuple[tuple[int, Expr], ...]) -> Ladder:
+        parts = [(factor, self.ladder(part)) for factor, part in terms]
+        if len(parts) == 1 and parts[0][0] > 0:
+            return ladders.times(parts[0][1], parts[0][0])
+        if (present := self.model.all_of(part.present for _, part in parts)) == NO:
+            return ladders.constant(None)
+        key = x.Sum(terms, 0)
+        if key not in self.ladders:
+            addends = sorted((ladders.times(ladders.filled(part), k) for k, part in parts), key=lambda a: len(a.values))
+            total = addends[0]
+            for addend in addends[1:]:
+                total = ladders.added(self.model, total, addend)
+            self.ladders[key] = ladders.gated(self.model, total, present)
+        return self.ladders[key]
+
+    def linear(self, expr: Expr) -> Linear:
+        """The value as linear terms. They mean nothing where it is None."""
+        match expr:
+            case x.Sum(terms, constant):
+                return [(constant, YES), *(term for k, part in terms for term in scaled(k, self.linear(part)))]
+            case x.Rank(key) if key in self.points:
+                return [(1, self.points[key])]
+            case x.Level() if expr not in self.ladders:
+                return self.linear(definition(self.problem, expr))
+            case _:
+                return self.ladder(expr).terms()
+
+    def present(self, expr: Expr) -> Literal:
+        """The literal that holds unless the value is None."""
+        match expr:
+            case x.Sum(terms):
+                return self.model.all_of(self.present(part) for _, part in terms)
+            case x.Rank():
+                return YES
+            case x.Level() if expr not in self.ladders:
+                return self.present(definition(self.problem, expr))
+            case _:
+                return self.ladder(expr).present
+
+    def _stays_linear(self, value: Expr) -> bool:
+        """Whether a comparison of the value is a linear row, and not worth a ladder of its own."""
+        if isinstance(value, x.Sum):
+            return value not in self.ladders and (len(value.terms) > 1 or self._stays_linear(value.terms[0][1]))
+        return isinstance(value, x.Rank) and value.key in self.points
+
+    def holds(self, condition: Expr) -> Literal:
+        if (literal := self._conditions.get(condition)) is None:
+            literal = self._conditions[condition] = self._reify(condition)
+        return literal
+
+    def _reify(self, condition: Expr) -> Literal:
+        match condition:
+            case x.AtLeast(x.Rank(key), 1) if key in self.trained:
+                return self.trained[key]
+            case x.AtLeast(value, threshold) if self._stays_linear(value):
+                return self.model.all_of((self.present(value), self.model.reaches(self.linear(value), threshold)))
+            case x.AtLeast(value, threshold):
+                return self.ladder(value).at_least(threshold)
+            case _:
+                return self.ladder(condition).at_least(1)
+
+    def require(self, condition: Expr, where: Literal = YES) -> None:
+        """Make the condition hold wherever the literal `where` does."""
+        match condition:
+            case x.Min(options):
+                for option in options:
+                    self.require(option, where)
+            case x.Max(options):
+                self.model.clause(~where, *map(self.holds, options))
+            case x.AtLeast(value, threshold) if self._stays_linear(value):
+                self.model.clause(~where, self.present(value))
+                self.model.between(self.linear(value), threshold, None, where)
+            case x.Sum([(-1, x.AtLeast(value, threshold))], 1) if self._stays_linear(value):
+                where = self.model.all_of((where, self.present(value)))
+                self.model.between(self.linear(value), None, threshold - 1, where)
+            case _:
+                self.model.clause(~where, self.holds(condition))

@@ -1,0 +1,127 @@
+"""An integer linear model as plain lists, which are much quicker to fill than OR-Tools' objects.
+
+A literal is a variable's index, or `~index` for its negation, as in CP-SAT. Variable 0 is the constant 1.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+Literal = int
+Terms = Iterable[tuple[int, Literal]]
+YES: Literal = 0
+NO: Literal = ~YES
+
+
+def collect(terms: Terms) -> dict[int, int]:
+    """Coefficients by variable; that of variable 0 is the constant."""
+    merged = {YES: 0}
+    for coefficient, literal in terms:
+        if literal < 0:
+            merged[YES] += coefficient
+            coefficient, literal = -coefficient, ~literal
+        merged[literal] = merged.get(literal, 0) + coefficient
+    return {variable: coefficient for variable, coefficient in merged.items() if coefficient or variable == YES}
+
+
+def scaled(factor: int, terms: Terms) -> list[tuple[int, Literal]]:
+    return [(factor * coefficient, literal) for coefficient, literal in terms]
+
+
+def value_of(terms: Terms, solution: Sequence[int]) -> int:
+    return sum(k * (solution[literal] if literal >= 0 else 1 - solution[~literal]) for k, literal in terms)
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """`low <= sum <= high`, wherever the literal `condition` holds."""
+
+    coefficients: dict[int, int]
+    low: int
+    high: int
+    condition: Literal = YES
+
+
+class LinearModel:
+    def __init__(self) -> None:
+        self.domains: list[tuple[int, int]] = [(1, 1)]
+        self.clauses: list[tuple[Literal, ...]] = []
+        self.rows: list[Row] = []
+        self._chains: dict[Literal, Literal] = {}
+        self._disjunctions: dict[frozenset[Literal], Literal] = {}
+
+    def variable(self, low: int = 0, high: int = 1) -> Literal:
+        self.domains.append((low, high))
+        return len(self.domains) - 1
+
+    def chain(self, length: int) -> list[Literal]:
+        """New literals, each of which implies the one before it."""
+        literals = [self.variable() for _ in range(length)]
+        for index, literal in enumerate(literals):
+            self._chains[literal] = literals[0]
+            if index:
+                self.clauses.append((~literal, literal - 1))
+        return literals
+
+    def weakest(self, literals: Iterable[Literal]) -> list[Literal]:
+        """The same disjunction without the literals that imply another. Fewer terms make a tighter relaxation."""
+        kept: dict[tuple[int, bool], Literal] = {}
+        for literal in literals:
+            if literal == YES:
+                return [YES]
+            if literal == NO:
+                continue
+            # Along a chain the lowest rung is the weakest, and of the negated rungs the highest: the least index.
+            variable = literal if literal >= 0 else ~literal
+            group = self._chains.get(variable, variable), literal < 0
+            kept[group] = min(literal, kept.get(group, literal))
+        for group, literal in kept.items():
+            opposite = kept.get((group[0], True))
+            if literal >= 0 and opposite is not None and ~opposite >= literal:
+                return [YES]
+        return list(kept.values())
+
+    def clause(self, *literals: Literal) -> None:
+        if (kept := self.weakest(literals)) != [YES]:
+            self.clauses.append(tuple(kept))
+
+    def any_of(self, literals: Iterable[Literal]) -> Literal:
+        """A literal that equals the disjunction."""
+        kept = self.weakest(literals)
+        if len(kept) < 2:
+            return kept[0] if kept else NO
+        if (key := frozenset(kept)) not in self._disjunctions:
+            either = self._disjunctions[key] = self.variable()
+            self.clauses += [(~either, *kept), *((either, ~literal) for literal in kept)]
+        return self._disjunctions[key]
+
+    def all_of(self, literals: Iterable[Literal]) -> Literal:
+        return ~self.any_of(~literal for literal in literals)
+
+    def span(self, coefficients: dict[int, int]) -> tuple[int, int]:
+        low = high = 0
+        for variable, coefficient in coefficients.items():
+            least, most = self.domains[variable]
+            low += coefficient * (least if coefficient > 0 else most)
+            high += coefficient * (most if coefficient > 0 else least)
+        return low, high
+
+    def between(self, terms: Terms, low: int | None, high: int | None, condition: Literal = YES) -> None:
+        coefficients = collect(terms)
+        least, most = self.span(coefficients)
+        low, high = least if low is None else max(low, least), most if high is None else min(high, most)
+        if low > high:
+            self.clause(~condition)
+        elif condition != NO and (low > least or high < most):
+            constant = coefficients.pop(YES)
+            self.rows.append(Row(coefficients, low - constant, high - constant, condition))
+
+    def reaches(self, terms: Terms, threshold: int) -> Literal:
+        """A literal that equals `sum >= threshold`."""
+        terms = list(terms)
+        least, most = self.span(collect(terms))
+        if not least < threshold <= most:
+            return YES if least >= threshold else NO
+        literal = self.variable()
+        self.between(terms, threshold, None, literal)
+        self.between(terms, None, threshold - 1, ~literal)
+        return literal

@@ -1,0 +1,68 @@
+"""`[limits]` in core terms."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from charopt.core import expr as x
+from charopt.core.expr import Expr
+from charopt.core.problem import Outcome, Rule, Trait
+from charopt.formats.names import entry_path
+from charopt.formats.request import Band, Limit
+from charopt.systems.draft import Draft
+from charopt.systems.game import Game
+from charopt.systems.goals import outcomes
+
+_WORDS = {"level": "", "chance": "'s chance", "hit": "'s chance to hit", "pool": "'s pool", "damage": "'s damage"}
+
+
+def limit_rules(name: str, limit: Limit, subjects: Sequence[str], game: Game, draft: Draft) -> list[Rule]:
+    """A rule for each side of the limit. With several subjects, the limit is on the best of them."""
+    return [Rule(*rule, entry_path("limits", name)) for rule in _conditions(name, limit, subjects, game, draft)]
+
+
+def _conditions(
+    name: str, limit: Limit, subjects: Sequence[str], game: Game, draft: Draft
+) -> Iterator[tuple[Expr, str]]:
+    traits = [draft.traits[subject] for subject in subjects]
+    if limit.has is not None:
+        has = x.any_of(x.Has(subject) for subject in subjects)
+        state = "bought" if all(trait.purchase for trait in traits) else "usable"
+        yield (has, f"{name} must be {state}.") if limit.has else (x.negation(has), f"{name} must not be {state}.")
+
+    for measure, band in limit.bands.items():
+        if measure == "level":
+            reaches = [_level_band(trait, band) for trait in traits]
+        else:
+            ways = outcomes(name, subjects, replace(limit.roll, measure=measure), game, draft)
+            reaches = [_outcome_band(way, band) for way in ways]
+        unit = "%" if measure in ("chance", "hit") else ""
+        if measure != "level" and any(limit.roll.modifiers):
+            unit += " at " + ", ".join(f"{modifier:+}" for modifier in limit.roll.modifiers)
+        subject = f"{name}{_WORDS[measure]} must be"
+        if band.low is not None:
+            yield x.any_of(enough for enough, _ in reaches), f"{subject} at least {float(band.low):g}{unit}."
+        if band.high is not None:
+            too_much = x.any_of(over for _, over in reaches)
+            yield x.negation(too_much), f"{subject} at most {float(band.high):g}{unit}."
+
+    if not limit.bands.keys() - {"level"}:
+        for option, value in limit.roll.options.items():
+            chosen = (game.choose(subject, option, value).items() for subject in subjects)
+            condition = x.any_of(x.all_of(x.equal(x.Rank(key), rank) for key, rank in ranks) for ranks in chosen)
+            yield condition, f"{name} must have {option} = {value}."
+
+
+def _level_band(trait: Trait, band: Band) -> tuple[Expr, Expr]:
+    """The conditions of reaching the band and of passing it."""
+    low, high = math.ceil((band.low or 0) * trait.scale), math.floor((band.high or 0) * trait.scale)
+    return x.at_least(x.Level(trait.name), low), x.at_least(x.Level(trait.name), high + 1)
+
+
+def _outcome_band(outcome: Outcome, band: Band) -> tuple[Expr, Expr]:
+    low, high = band.low or Fraction(0), band.high or Fraction(0)
+    enough = x.apply(lambda *values: int(outcome.function(*values) >= low), *outcome.arguments)
+    over = x.apply(lambda *values: int(outcome.function(*values) > high), *outcome.arguments)
+    # What cannot be used is worth 0.
+    return x.highest(enough, int(low <= 0)), x.highest(over, int(high < 0))
