@@ -1,0 +1,16 @@
+"""The success roll: 3d6 at or under the level (B343)."""
+
+from collections import Counter
+from fractions import Fraction
+from itertools import accumulate, product
+
+_WAYS = Counter(map(sum, product(range(1, 7), repeat=3)))
+_AT_OR_UNDER = list(accumulate(_WAYS[total] for total in range(19)))
+_PERCENT = [Fraction(100 * ways, 216) for ways in _AT_OR_UNDER]
+
+
+def chance(level: int, *, defense: bool = False) -> Fraction:
+    """Percent chance at an effective level. 3 and 4 always succeed, 17 and 18 fail; below 3 only a defense rolls."""
+    if level < 3 and not defense:
+        return Fraction(0)
+    return _PERCENT[min(max(level, 4), 16)]
