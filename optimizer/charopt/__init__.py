@@ -6,17 +6,29 @@ from typing import TYPE_CHECKING, Any
 from charopt.errors import RequestError
 
 if TYPE_CHECKING:
+    from charopt.jobs.catalog import catalog
     from charopt.jobs.check import check
+    from charopt.jobs.init import init
     from charopt.jobs.optimize import optimize
     from charopt.result import Builds, Result
 
-__all__ = ["Builds", "RequestError", "Result", "check", "optimize"]
+__all__ = [
+    "Builds",
+    "RequestError",
+    "Result",
+    "catalog",
+    "check",
+    "init",
+    "optimize",
+]
 
 # Each name is imported when first used, so that `charopt --help` does not wait for the libraries behind it.
 _HOMES = {
     "Builds": "result",
     "Result": "result",
+    "catalog": "jobs.catalog",
     "check": "jobs.check",
+    "init": "jobs.init",
     "optimize": "jobs.optimize",
 }
 

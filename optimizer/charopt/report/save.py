@@ -18,12 +18,16 @@ def as_json(result: Result | Builds) -> str:
 WRITERS: dict[str, Callable[[Result | Builds], str]] = {".json": as_json}
 
 
+def check_format(path: Path) -> None:
+    if path.suffix.casefold() not in WRITERS:
+        raise RequestError(f"{path}: names no format that charopt writes. End it in {listing(WRITERS)}.")
+
+
 def save(result: Result | Builds, path: str | os.PathLike[str], *, overwrite_input: bool = False) -> None:
     path = Path(path)
-    if (writer := WRITERS.get(path.suffix.casefold())) is None:
-        raise RequestError(f"{path}: names no format that charopt writes. End it in {listing(WRITERS)}.")
+    check_format(path)
     builds = result.builds if isinstance(result, Builds) else (result,)
     inputs = {source.resolve() for each in builds if each._basis for source in each._basis.assembly.request.inputs}
     if path.resolve() in inputs and not overwrite_input:
         raise RequestError(f"{path}: is an input of this request. Choose another name, or pass --overwrite-input.")
-    write_text(path, writer(result))
+    write_text(path, WRITERS[path.suffix.casefold()](result))

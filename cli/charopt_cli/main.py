@@ -1,0 +1,42 @@
+"""The `charopt` command. Each command imports what it needs when it runs, so that help appears at once."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from charopt import RequestError
+from charopt_cli import builds, reference
+from charopt_cli.output import WRONG_INPUT, warn
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")  # for a console that cannot show every name
+        try:
+            return super().invoke(ctx)
+        except RequestError as error:
+            for message in error.messages:
+                warn(message)
+            ctx.exit(WRONG_INPUT)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="charopt", prog_name="charopt")
+def main() -> None:
+    """Find the provably best way to spend a tabletop character's points.
+
+    \b
+    To begin:
+      charopt init gurps --output hero.toml
+      charopt optimize hero.toml
+    """
+
+
+main.add_command(builds.optimize)
+main.add_command(builds.check)
+main.add_command(reference.init)
+main.add_command(reference.catalog)

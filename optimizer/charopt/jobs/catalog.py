@@ -1,0 +1,65 @@
+"""`charopt catalog`: what a system offers."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from charopt.errors import Mistake, RequestError
+from charopt.formats.names import fold, listing, quoted, split, suggestion
+from charopt.formats.request import from_mapping
+from charopt.systems.assemble import open_game
+from charopt.systems.game import Game, Listing
+
+
+def catalog(
+    system: str = "gurps",
+    *,
+    kind: str | None = None,
+    search: str | None = None,
+    name: str | None = None,
+    catalogs: Iterable[str | os.PathLike[str]] = (),
+) -> list[dict[str, Any]]:
+    """The entries of a system, under any house rules and GCS lists in `catalogs`.
+
+    `kind` keeps one kind, `search` those that have each of its words anywhere, and `name` the entry of one trait.
+    """
+    request, game = open_game(from_mapping({"system": system, "catalogs": [os.fspath(path) for path in catalogs]}))
+    if request.mistakes:
+        raise RequestError(*request.mistakes)
+    found = list(game.listings())
+    if kind is not None:
+        kinds = list(dict.fromkeys(entry.kind for entry in found))
+        found = [entry for entry in found if fold(kind) in (fold(entry.kind), fold(f"{entry.kind}s"))]
+        if not found:
+            cure = suggestion(kind, kinds, f"Use {listing(kinds)}.")
+            raise RequestError(f"{quoted(kind)} is not a kind of trait in {game.title}. {cure}")
+    if name is not None:
+        found = _named(found, name, game)
+    if search is not None:
+        words = [fold(word) for word in search.split()]
+        found = [e for e in found if all(word in fold(" ".join([e.name, *e.details.values()])) for word in words)]
+        found.sort(key=lambda entry: not all(word in fold(entry.name) for word in words))
+    return [_as_dict(entry) for entry in found]
+
+
+def _named(entries: list[Listing], written: str, game: Game) -> list[Listing]:
+    """The entry with that name or, for a specialty or a technique on a base, that of its family."""
+    if exact := [entry for entry in entries if fold(entry.name) == fold(written)]:
+        return exact
+    try:
+        name = game.resolve(written)
+    except Mistake as mistake:
+        raise RequestError(f"{quoted(written)} {mistake}") from None
+    family = fold(split(name)[0])
+    return (
+        [entry for entry in entries if entry.name == name]
+        or [entry for entry in entries if fold(entry.name) == family]
+        or [entry for entry in entries if fold(split(entry.name)[0]) == family]
+        or [Listing(name, "trait", {"needs": ", ".join(game.needs(name))})]
+    )
+
+
+def _as_dict(entry: Listing) -> dict[str, Any]:
+    facts = {"source": entry.facts.source, "unconfirmed": entry.facts.unconfirmed, "banned": entry.facts.banned}
+    details = {label: text for label, text in entry.details.items() if text}
+    return {"name": entry.name, "kind": entry.kind, "details": details, **facts}

@@ -1,0 +1,28 @@
+"""`charopt init`: a commented request to start from."""
+
+import os
+from pathlib import Path
+
+from charopt.errors import Mistakes, RequestError
+from charopt.formats.catalog import BUILT_IN
+from charopt.formats.files import read_text, write_text
+from charopt.formats.names import fold, quoted
+from charopt.formats.request import read
+from charopt.systems.registry import game_class
+
+
+def init(system: str, output: str | os.PathLike[str] | None = None, *, overwrite: bool = False) -> str:
+    """The text of a request that runs as it is. With `output` it is written there, beside any catalog that it names."""
+    mistakes = Mistakes()
+    with mistakes.at(quoted(system)):
+        game_class(fold(system))
+    mistakes.raise_any()
+    starter = BUILT_IN / fold(system) / "requests" / "starter.toml"
+    if output is not None:
+        copies = {Path(output).parent / path.name: path for path in read(starter).catalogs} | {Path(output): starter}
+        for target in copies:
+            if target.exists() and not overwrite:
+                raise RequestError(f"{target}: exists already. Choose another name, or pass --overwrite.")
+        for target, original in copies.items():
+            write_text(target, read_text(original))
+    return read_text(starter)

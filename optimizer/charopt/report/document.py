@@ -1,0 +1,62 @@
+"""A report as headings, lines and tables of plain text, for each output format to lay out in its own way."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    tone: Literal["plain", "title", "heading", "good", "warning", "bad", "aside", "item"] = "plain"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns that are empty in every row are left out."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    numeric: frozenset[str] = frozenset()
+    """The columns that are set flush right."""
+    total: Sequence[str] = ()
+
+    def is_heading(self, row: Sequence[str]) -> bool:
+        """A row with only a first cell heads the rows after it, which are indented by two spaces."""
+        return not any(row[1:]) and not row[0].startswith("  ") and any(each[0].startswith("  ") for each in self.rows)
+
+    def trimmed(self) -> "Table":
+        kept = [index for index in range(len(self.columns)) if any(row[index] for row in self.rows)]
+        rows = [[row[index] for index in kept] for row in self.rows]
+        total = [self.total[index] for index in kept] if self.total else ()
+        return Table([self.columns[index] for index in kept], rows, self.numeric, total)
+
+
+Block = Line | Table
+
+
+def harmless(text: str) -> str:
+    """The text without the control characters that a terminal would obey."""
+    return _CONTROLS.sub("?", text)
+
+
+def number(value: float | None, places: int = 2) -> str:
+    """Without trailing zeros; a dash for None."""
+    if value is None:
+        return "-"
+    if value and not 10**-places <= abs(value) < 1e12:
+        return f"{value:.3g}"
+    text = f"{value:.{places}f}"
+    return text.rstrip("0").rstrip(".") if places else text
+
+
+def currency_name(currency: str) -> str:
+    return currency.upper() if len(currency) == 2 else currency.replace("_", " ")
+
+
+def amounts(cost: Mapping[str, int]) -> str:
+    """`3 dots, 8 XP`."""
+    return ", ".join(f"{amount} {currency_name(currency)}" for currency, amount in cost.items())

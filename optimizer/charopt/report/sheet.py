@@ -1,0 +1,144 @@
+"""One result as a character sheet."""
+
+from collections.abc import Iterator
+
+from charopt.report.document import Block, Line, Table, amounts, currency_name, number
+from charopt.result import GoalResult, Result, TraitResult
+
+_HEADINGS = {"derived": "Derived values", "custom": "Other"}
+
+
+def title(result: Result) -> str:
+    game = result._basis.assembly.game.title if result._basis else result.system
+    return f"{result.name} ({game})" if result.name else game
+
+
+def verdict(result: Result) -> Line:
+    score = f"score {number(result.score)}"
+    price = amounts(dict(list(result.spent.items())[:1]))
+    stopped = "Stopped early" if result.interrupted else "Time ran out"
+    match result.status:
+        case "optimal":
+            return Line(f"Proved best: {score}." if result.goals else f"Proved cheapest: {price}.", "good")
+        case "feasible" if result.goals and result.bound == result.score:
+            return Line(f"{stopped}. No build beats this {score}, but a cheaper one may match it.", "warning")
+        case "feasible" if result.goals:
+            limit = "" if result.bound is None else f"; none is above {number(result.bound)}"
+            return Line(f"{stopped}. Best found, not proved: {score}{limit}.", "warning")
+        case "feasible":
+            limit = "" if result.cost_bound is None else f"; none is below {result.cost_bound}"
+            return Line(f"{stopped}. Cheapest found, not proved: {price}{limit}.", "warning")
+        case "legal":
+            return Line(f"Legal: {score}." if result.goals else "Legal.", "good")
+        case "illegal":
+            return Line("Not legal.", "bad")
+        case "infeasible":
+            return Line("Impossible: no build meets the request.", "bad")
+        case _:
+            return Line("No answer yet.", "bad")
+
+
+def heading(kind: str) -> str:
+    plural = f"{kind[:-1]}ies" if kind.endswith("y") else kind if kind.endswith("s") else f"{kind}s"
+    return _HEADINGS.get(kind, plural.replace("_", " ").capitalize())
+
+
+def by_kind(result: Result) -> dict[str, list[TraitResult]]:
+    kinds: dict[str, list[TraitResult]] = {}
+    for trait in result.traits:
+        kinds.setdefault(trait.kind, []).append(trait)
+    return kinds
+
+
+def level_text(trait: TraitResult, result: Result) -> str:
+    """The level, or yes and no for what is only had or not."""
+    if trait.kind == "custom":
+        return ""
+    problem = result._basis.assembly.problem if result._basis else None
+    key = problem.traits[trait.name].purchase if problem and trait.name in problem.traits else None
+    if problem and key and trait.level in (0, 1) and list(problem.purchases[key].values[:3]) == [0, 1]:
+        return "yes" if trait.level else "no"
+    return number(trait.level)
+
+
+def traits_table(result: Result) -> Table:
+    """One table, so that the costs stand in columns that add up to the ledger."""
+    currencies = {currency: currency_name(currency) for currency in result.spent}
+    names = [name if name.isupper() else name.capitalize() for name in currencies.values()]
+    rows: list[list[str]] = []
+    for kind, traits in by_kind(result).items():
+        rows.append([heading(kind), *[""] * (len(currencies) + 3)])
+        for trait in traits:
+            costs = [str(trait.cost.get(currency, "")) for currency in currencies]
+            remarks = [*([f"from {trait.default}"] if trait.default else []), *trait.remarks]
+            rows.append(
+                [f"  {trait.name}", level_text(trait, result), trait.relative or "", *costs, ", ".join(remarks)]
+            )
+    total = ["Total", "", "", *(str(result.spent[currency]) for currency in currencies), ""]
+    return Table(["Trait", "Level", "Relative", *names, "Notes"], rows, frozenset(["Level", *names]), total)
+
+
+def goal_value(goal: GoalResult) -> str:
+    match goal.measure:
+        case "chance" | "hit":
+            return f"{goal.value:.1f}%"
+        case "pool":
+            return f"{number(goal.value)} dice"
+        case "damage":
+            return f"{goal.value:.2f} damage"
+        case _:
+            return f"level {number(goal.value)}"
+
+
+def goals_table(result: Result) -> Table:
+    rows = [
+        [
+            goal.name,
+            number(goal.weight, 4),
+            ", ".join(f"{modifier:+}" for modifier in goal.modifiers) if any(goal.modifiers) else "",
+            goal_value(goal),
+            goal.best or "",
+        ]
+        for goal in result.goals
+    ]
+    return Table(["Goal", "Weight", "At", "Value", "With"], rows, frozenset(["Weight", "At", "Value"]))
+
+
+def ledger(result: Result) -> Iterator[Line]:
+    for currency, spent in result.spent.items():
+        name, available = currency_name(currency), result.available.get(currency)
+        if available is None:
+            yield Line(f"Spent {spent} {name}.")
+        elif spent < available:
+            yield Line(f"Spent {spent} of {available} {name}: {available - spent} left over.", "warning")
+        elif spent or available:
+            yield Line(f"Spent {spent} of {available} {name}.")
+
+
+def scope(result: Result) -> Iterator[Line]:
+    """What "best" covers."""
+    if result.status in ("optimal", "feasible") and result._basis:
+        campaign = result._basis.assembly.request.campaign
+        stones = ", the skills that they default from" if campaign.get("stepping_stones") else ""
+        text = f"Best among builds that buy only attributes, the traits that the request names{stones}"
+        yield Line(f"{text} and what those require. To consider more, list it in allow.", "aside")
+
+
+def problems(result: Result) -> Iterator[Line]:
+    yield from (Line(problem.message, "item") for problem in result.problems)
+    if result.fixes:
+        yield Line("Any one of these makes it possible", "heading")
+        yield from (Line(fix.message, "item") for fix in result.fixes)
+
+
+def blocks(result: Result) -> Iterator[Block]:
+    yield Line(title(result), "title")
+    yield verdict(result)
+    yield from problems(result)
+    if result.traits:
+        yield traits_table(result)
+    if result.goals:
+        yield goals_table(result)
+    yield from ledger(result)
+    yield from (Line(note, "warning") for note in result.notes)
+    yield from scope(result)
