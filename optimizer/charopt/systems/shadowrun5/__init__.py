@@ -1,0 +1,1 @@
+"""Shadowrun, 5th edition."""

@@ -1,0 +1,239 @@
+"""A checked catalog, and the names that it gives meaning to."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+from charopt.errors import Mistake, Mistakes
+from charopt.formats import formula
+from charopt.formats.catalog import Catalog, Entry
+from charopt.formats.names import Names, fold, listing, split, suggestion, tidy, unknown
+from charopt.systems.shadowrun5 import entries as e
+
+E = TypeVar("E", bound=Entry)
+
+COLUMNS = ("metatype", "attributes", "magic", "skills", "resources")
+RESOURCES = "Resources"
+_SETTINGS: dict[str, type[Entry]] = {"karma": e.Prices, "caps": e.Caps, "creation": e.Creation, "dice": e.DiceRules}
+
+
+def column_name(column: str) -> str:
+    return f"Priority ({column.title()})"
+
+
+def style_specialization(style: str) -> str:
+    return f"{style} Specialization"
+
+
+@dataclass(frozen=True)
+class Thing:
+    """What a name stands for."""
+
+    name: str
+    kind: str
+    entry: Entry
+    base: str = ""
+    """The catalog's name for it: `Aptitude` for `Aptitude (Pistols)`, the skill or style of a specialization."""
+    detail: str = ""
+    """What stands in the brackets."""
+
+
+class Rulebook:
+    """The catalog's sections as checked entries, whose references to each other are in the one spelling."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self._mistakes = Mistakes()
+        self.attributes = self._section("attributes", e.Attribute)
+        self.derived = self._section("derived", e.Derived)
+        self.metatypes = self._section("metatypes", e.Metatype)
+        self.talents = self._section("talents", e.Talent)
+        self.qualities = self._section("qualities", e.Quality)
+        self.groups = self._section("groups", e.Group)
+        self.skills = self._section("skills", e.Skill)
+        self.styles = self._section("styles", e.Style)
+        self.techniques = self._section("techniques", e.Technique)
+        self.actions = self._section("actions", e.Action)
+        self.weapons = self._section("weapons", e.Weapon)
+        self.priorities = self._section("priorities", e.Priority)
+        for name in catalog.names("settings"):
+            with self._mistakes.at(catalog.place("settings", name)):
+                if name not in _SETTINGS:
+                    raise Mistake(f"is not a setting. {suggestion(name, _SETTINGS, f'Use {listing(_SETTINGS)}.')}")
+                catalog.entry("settings", name, _SETTINGS[name])
+        self._mistakes.raise_any()
+        self.prices = catalog.entry("settings", "karma", e.Prices)
+        self.caps = catalog.entry("settings", "caps", e.Caps)
+        self.creation = catalog.entry("settings", "creation", e.Creation)
+        self.dice = catalog.entry("settings", "dice", e.DiceRules)
+
+        self.things: dict[str, Thing] = {}
+        self._spellings: dict[str, Thing] = {}
+        self._index()
+        self._link()
+        self._mistakes.raise_any()
+
+    def find(self, name: str) -> Thing:
+        """Raises a `Mistake` that suggests the nearest names."""
+        if fold(name) not in self._spellings:
+            made = self._compose(name)
+            self._spellings[fold(name)] = self._spellings.setdefault(fold(made.name), made)
+        return self._spellings[fold(name)]
+
+    def named(self, kind: str, name: str) -> str:
+        """The one spelling of a name that has to be of this kind."""
+        try:
+            if (thing := self.find(name)).kind == kind:
+                return thing.name
+        except Mistake:
+            pass
+        known = (thing.name for thing in self.things.values() if thing.kind == kind)
+        raise Mistake(f'names "{name}", which {unknown(name, f"a Shadowrun {kind}", known)}')
+
+    def skill(self, name: str) -> e.Skill:
+        return self.skills[self.find(name).base]
+
+    def weapon(self, name: str) -> str:
+        spellings = {alias: key for key, weapon in self.weapons.items() for alias in (key, *weapon.aliases)}
+        if found := Names("a weapon", spellings).get(name):
+            return found
+        cure = suggestion(name, spellings, f"It has {listing(self.weapons, 'and')}; for another, give its numbers.")
+        raise Mistake(f'names "{name}", which is not a weapon in the catalog. {cure}')
+
+    def letter(self, written: str) -> str:
+        if found := Names("a priority", {letter: letter for letter in self.priorities}).get(written):
+            return found
+        raise Mistake(f'names "{written}", which is not a priority. Use {listing(self.priorities)}.')
+
+    def members(self, group: str) -> list[str]:
+        return [name for name, skill in self.skills.items() if skill.group == group]
+
+    def teachers(self, technique: str) -> list[str]:
+        """The styles that teach a technique."""
+        own = self.techniques[technique].styles
+        return [name for name, style in self.styles.items() if technique in style.techniques or name in own]
+
+    def mentioned(self, text: str) -> list[str]:
+        """The traits in a formula."""
+        found = []
+        for name in formula.parse(text).names if text else ():
+            try:
+                found.append(self.find(name).name)
+            except Mistake as mistake:
+                raise Mistake(f'names "{name}", which {mistake}') from None
+        return found
+
+    def _section(self, section: str, model: type[E]) -> dict[str, E]:
+        with self._mistakes.at(section):
+            return self.catalog.section(section, model)
+        return {}
+
+    def _index(self) -> None:
+        sections: Iterable[tuple[str, str, Mapping[str, Entry]]] = (
+            ("metatypes", "metatype", self.metatypes),
+            ("talents", "talent", self.talents),
+            ("attributes", "attribute", self.attributes),
+            ("derived", "derived", self.derived),
+            ("qualities", "quality", self.qualities),
+            ("groups", "group", self.groups),
+            ("skills", "skill", self.skills),
+            ("styles", "style", self.styles),
+            ("techniques", "technique", self.techniques),
+            ("actions", "maneuver", self.actions),
+        )
+        for name, kind in ((RESOURCES, "resources"), *((column_name(column), "priority") for column in COLUMNS)):
+            self.things[name] = self._spellings[fold(name)] = Thing(name, kind, Entry(), name)
+        listed = [(section, kind, *item) for section, kind, table in sections for item in table.items()]
+        # Built-in entries go first, so that a clash is laid at the house rule's door.
+        listed.sort(key=lambda row: (row[0] == "actions", (row[0], row[2]) in self.catalog.house_rules))
+        for section, kind, name, entry in listed:
+            shared = self._spellings.get(fold(name))
+            if kind == "maneuver" and shared and shared.kind in ("technique", "derived"):
+                self.actions[shared.name] = self.actions.pop(name)
+                continue
+            thing = self.things.setdefault(name, Thing(name, kind, entry, name))
+            for spelling in (name, *entry.aliases):
+                if (other := self._spellings.setdefault(fold(spelling), thing)).entry is not entry:
+                    text = f'uses the name "{spelling}", which the {other.kind} {other.name} has. Choose another.'
+                    self._mistakes.add(self.catalog.place(section, name), text)
+        for style, entry in self.styles.items():
+            name = style_specialization(style)
+            self.things[name] = Thing(name, "style specialization", Entry(source="table rules"), style)
+            for spelling in (style, *entry.aliases):
+                for form in ("{} Specialization", "{} (Specialization)", "Specialization ({})"):
+                    self._spellings[fold(form.format(spelling))] = self.things[name]
+
+    def _compose(self, name: str) -> Thing:
+        """A specialization, a specific skill, or a quality with its subject."""
+        head, detail = split(name)
+        base = self._spellings.get(fold(head))
+        match base and base.entry:
+            case e.Quality(lifts=str(kind)) if base and detail:
+                subject = self.named(kind, detail)
+                return Thing(f"{base.name} ({subject})", "quality", base.entry, base.name, subject)
+            case e.Skill(specific=True) if base and detail:
+                return Thing(f"{base.name} ({detail})", "skill", base.entry, base.name, detail)
+            case e.Skill() if base and detail:
+                if (style := self._spellings.get(fold(detail))) and style.kind == "style":
+                    return self.things[style_specialization(style.name)]
+                entry = Entry(source=self.prices.source)
+                return Thing(f"{base.name} ({detail})", "specialization", entry, base.name, detail)
+        raise unknown(tidy(name), "a Shadowrun trait", self.things)
+
+    def _link(self) -> None:
+        """Check the names inside house rules, and put them in the one spelling."""
+        for section, name in self.catalog.house_rules:
+            table = getattr(self, section, {})
+            key = name if name in table or section != "actions" else self.find(name).name
+            entry = self.creation if (section, name) == ("settings", "creation") else table.get(key)
+            if entry is None:
+                continue
+            changes = {}
+            for field, value in entry:
+                with self._mistakes.at(self.catalog.place(section, name, field)):
+                    if value and (linked := self._linked(entry, field, value)) is not None:
+                        changes[field] = linked
+            if entry is self.creation:
+                self.creation = self.creation.model_copy(update=changes)
+            elif changes:
+                table[key] = entry.model_copy(update=changes)
+            with self._mistakes.at(self.catalog.place(section, name)):
+                self._check_whole(key, entry)
+
+    def _linked(self, entry: Entry, field: str, value: object) -> object:
+        match entry, field, value:
+            case (e.Skill() | e.Talent(), "attribute", str(name)) | (_, "group" | "skill", str(name)):
+                return self.named(field, name)
+            case _, "limit", str(name):
+                return self.named("derived", name)
+            case _, "default_metatype", str(name):
+                return self.named("metatype", name)
+            case e.Skill(), "weapon", str(name):
+                return self.weapon(name)
+            case _, "techniques" | "styles", tuple(names):
+                return tuple(self.named(field.removesuffix("s"), name) for name in names)
+            case _, "minimum" | "maximum", dict(table):
+                return {self.named("attribute", name): rating for name, rating in table.items()}
+            case _, "special_points" | "rating" | "free", dict(table):
+                return {self.letter(letter): offer for letter, offer in table.items()}
+            case _, "dice", dict(table):
+                return {self.mentioned(f"[{name}]")[0]: dice for name, dice in table.items()}
+            case _, "formula" | "attribute" | "accuracy" | "damage" | "most_attacks", str(text):
+                self.mentioned(text)
+        return None
+
+    def _check_whole(self, name: str, entry: Entry) -> None:
+        match entry:
+            case e.Action(skill="", weapon=None, attribute=""):
+                raise Mistake('rolls nothing. Give it a skill, an attribute or weapon = "any".')
+            case e.Action(damage=int(), weapon=None) if not (entry.skill and self._attacks(entry.skill)):
+                raise Mistake('does damage without a weapon. Give it a combat skill or weapon = "any".')
+            case e.Technique(banned=False) if not self.teachers(name):
+                raise Mistake('is taught by no style. Name some, as in styles = ["Karate"].')
+            case e.Skill(knowledge=True, group=group) | e.Skill(specific=True, group=group) if group:
+                raise Mistake("is a knowledge or specific skill, which no group can hold. Remove its group.")
+
+    def _attacks(self, skill: str) -> bool:
+        """True also for an unknown skill, which is reported by itself."""
+        found = self._spellings.get(fold(skill))
+        return found is None or found.kind != "skill" or self.skills[found.base].attack is not None
