@@ -109,9 +109,8 @@ def _notes(assembly: Assembly, evaluation: Evaluation) -> list[str]:
     for way in ways:
         if way.unconfirmed and way.label not in (names := doubts.setdefault(way.unconfirmed, [])):
             names.append(way.label)
-    if doubts:
-        parts = (
-            f"{doubt} ({listing(n, 'and') if len(n) < 4 else f'{n[0]} and others'})" for doubt, n in doubts.items()
-        )
-        notes.append(f"This leans on unconfirmed numbers: {'; '.join(parts)}.")
+    parts = [f"{doubt} ({listing(n, 'and') if len(n) < 4 else f'{n[0]} and others'})" for doubt, n in doubts.items()]
+    parts += [doubt for condition, doubt in assembly.draft.leanings if evaluation.value(condition)]
+    if parts:
+        notes.append(f"This leans on unconfirmed numbers: {'; '.join(dict.fromkeys(parts))}.")
     return notes

@@ -100,7 +100,7 @@ def assemble(request: Request) -> Assembly:
         holdings = {name: request.character[written] for name, written in held.items()}
         draft = Draft(game.resolve, dict.fromkeys(needs), frozenset(named), holdings)
         game.define(draft)
-        _add_own_traits(request, draft, mistakes)
+        _add_own_traits(request, game.own_currency or draft.currencies[0].name, draft, mistakes)
         character = read_character(request, game, draft, held, mistakes)
         rules, goals = [], []
         for name, subjects in limited.items():
@@ -168,10 +168,10 @@ def _twice(name: str, first: str) -> Mistake:
     return Mistake(f"is {name} again, already there as {first!r}. Keep one.")
 
 
-def _add_own_traits(request: Request, draft: Draft, mistakes: Mistakes) -> None:
+def _add_own_traits(request: Request, currency: str, draft: Draft, mistakes: Mistakes) -> None:
     own: dict[str, Holding] = {name: held for name, held in request.character.items() if held.cost is not None}
     for written, holding in own.items():
         if (name := tidy(written)) in draft.traits:
             mistakes.add(request.place("character", written), "has a price in the rules. Give a level, not a cost.")
-        costs = {draft.currencies[0].name: x.Const(holding.cost)}
+        costs = {currency: x.Const(holding.cost)}
         draft.traits.setdefault(name, Trait(name, "custom", x.TRUE, x.TRUE, costs=costs))

@@ -33,6 +33,8 @@ class Draft:
     """The directions of defaults that go with `held`."""
     notes: list[tuple[Expr, str]] = field(default_factory=list)
     """Lines for the report, each shown while its condition holds."""
+    leanings: list[tuple[Expr, str]] = field(default_factory=list)
+    """What is unconfirmed, in a few words, each counting while its condition holds."""
     scales: dict[str, int] = field(default_factory=dict)
     """`Trait.scale` of traits that formulas name before they are added."""
 

@@ -62,6 +62,11 @@ class Game(ABC):
         """The request's budget, or the game's own where the request may leave it out."""
         return self.request.budget
 
+    @property
+    def own_currency(self) -> str | None:
+        """What a trait of the user's own is paid in, if not the currency of the budget."""
+        return None
+
     @abstractmethod
     def resolve(self, name: str) -> str:
         """The one spelling of a trait, which `Trait.name` has. See `names.Names` and `names.unknown`."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from charopt.core import expr as x
-from charopt.core.problem import Goal, Number, Outcome
+from charopt.core.problem import Goal, Number, Outcome, Share
 from charopt.errors import Mistake
 from charopt.formats import bounds
 from charopt.formats.request import Aim, Roll
@@ -40,6 +40,9 @@ def outcomes(name: str, subjects: Sequence[str], roll: Roll, game: Game, draft: 
 def _mean(alike: Sequence[Outcome]) -> Outcome:
     if len(set(alike)) == 1:
         return alike[0]
+    if isinstance(share := alike[0].function, Share) and all(outcome.function == share for outcome in alike):
+        total = x.total(outcome.arguments[0] for outcome in alike)
+        return replace(alike[0], function=Share(share.denominator * len(alike)), arguments=(total,))
     arguments = tuple(dict.fromkeys(argument for outcome in alike for argument in outcome.arguments))
     places = [[arguments.index(argument) for argument in outcome.arguments] for outcome in alike]
 

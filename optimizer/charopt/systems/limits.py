@@ -7,11 +7,11 @@ from fractions import Fraction
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
-from charopt.core.problem import Outcome, Rule, Trait
+from charopt.core.problem import Outcome, Rule, Share
 from charopt.formats.names import entry_path
 from charopt.formats.request import Band, Limit
 from charopt.systems.draft import Draft
-from charopt.systems.game import Game
+from charopt.systems.game import Game, level_outcome
 from charopt.systems.goals import outcomes
 
 _WORDS = {"level": "", "chance": "'s chance", "hit": "'s chance to hit", "pool": "'s pool", "damage": "'s damage"}
@@ -33,7 +33,7 @@ def _conditions(
 
     for measure, band in limit.bands.items():
         if measure == "level":
-            reaches = [_level_band(trait, band) for trait in traits]
+            reaches = [_outcome_band(level_outcome(trait), band) for trait in traits]
         else:
             ways = outcomes(name, subjects, replace(limit.roll, measure=measure), game, draft)
             reaches = [_outcome_band(way, band) for way in ways]
@@ -54,15 +54,14 @@ def _conditions(
             yield condition, f"{name} must have {option} = {value}."
 
 
-def _level_band(trait: Trait, band: Band) -> tuple[Expr, Expr]:
-    """The conditions of reaching the band and of passing it."""
-    low, high = math.ceil((band.low or 0) * trait.scale), math.floor((band.high or 0) * trait.scale)
-    return x.at_least(x.Level(trait.name), low), x.at_least(x.Level(trait.name), high + 1)
-
-
 def _outcome_band(outcome: Outcome, band: Band) -> tuple[Expr, Expr]:
+    """The conditions of reaching the band and of passing it."""
     low, high = band.low or Fraction(0), band.high or Fraction(0)
-    enough = x.apply(lambda *values: int(outcome.function(*values) >= low), *outcome.arguments)
-    over = x.apply(lambda *values: int(outcome.function(*values) > high), *outcome.arguments)
+    if isinstance(outcome.function, Share):
+        value, parts = outcome.arguments[0], outcome.function.denominator
+        enough, over = x.at_least(value, math.ceil(low * parts)), x.at_least(value, math.floor(high * parts) + 1)
+    else:
+        enough = x.apply(lambda *values: int(outcome.function(*values) >= low), *outcome.arguments)
+        over = x.apply(lambda *values: int(outcome.function(*values) > high), *outcome.arguments)
     # What cannot be used is worth 0.
     return x.highest(enough, int(low <= 0)), x.highest(over, int(high < 0))
