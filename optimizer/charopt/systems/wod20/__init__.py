@@ -1,0 +1,1 @@
+"""World of Darkness, 20th anniversary: mortals, vampires and mages."""

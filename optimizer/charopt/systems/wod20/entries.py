@@ -1,0 +1,247 @@
+"""The keys of the catalog's sections, and of `[campaign]`, `[opponent]` and `[weapon]`."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from charopt.formats.catalog import Entry, FormulaText
+from charopt.formats.tables import Numeric, Table, Whole, Word
+from charopt.systems.wod20.dice import ExtraDice
+
+HIGHEST_RATING = 20
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Dots = Annotated[Whole, Field(ge=0, le=HIGHEST_RATING)]
+Dice = Annotated[Whole, Field(ge=0, le=30)]
+Shift = Annotated[Whole, Field(ge=-30, le=30)]
+Count = Annotated[Whole, Field(ge=1, le=30)]
+Amount = Annotated[Whole, Field(ge=0, le=1000)]
+Difficulty = Annotated[Whole, Field(ge=2, le=10)]
+Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+DamageType = Annotated[Literal["bashing", "lethal", "aggravated"], Word]
+WeaponKind = Annotated[Literal["melee", "pistol", "firearm", "automatic", "thrown", "bow"], Word]
+Reach = Annotated[Literal["close", "firearm", "arrow", "thrown"], Word]
+Use = Annotated[Literal["close", "firearm", "arrow", "thrown", "defense", "action"], Word]
+
+
+class Restricted(Entry):
+    kinds: Words = ()
+    """The kinds of character that have it; all of them if empty."""
+
+
+class Price(Restricted):
+    """What a section's settings give to all its ratings, and any one of them may change."""
+
+    base: Dots = 0
+    max: Dots = 5
+    by_generation: bool = False
+    dots_max: Dots | None = None
+    creation_max: Dots | None = None
+    capped_by: str = ""
+    freebies: Amount = 1
+    first_xp: Amount = 0
+    xp: Amount = 1
+    favored_xp: Amount | None = None
+    clanless_xp: Amount | None = None
+    with_xp: bool = True
+
+
+class Section(Price):
+    categories: Words = ()
+
+
+class Rating(Price):
+    category: str = ""
+    category_for: dict[str, str] = Field(default_factory=dict)
+    starts_at: Words = ()
+    adds_to: str = ""
+    styles: Words = ()
+    specialties: Words = ()
+
+
+class Merit(Restricted):
+    freebies: Shift
+    """Negative for a flaw."""
+
+
+class Derived(Restricted):
+    value: Annotated[FormulaText, Field(min_length=1)]
+    always: bool = True
+
+
+class Hazard(Restricted):
+    unit: Annotated[Literal["feet", "yards"], Word]
+    per_die: Annotated[float, Numeric, Field(gt=0)]
+    terminal_dice: Count | None = None
+
+
+class Variant(Table):
+    difficulty: Difficulty | None = None
+    dice: Shift | None = None
+    requires: FormulaText = ""
+
+
+class Maneuver(Restricted):
+    roll: Words = ()
+    variants: dict[str, Variant] = Field(default_factory=dict)
+    difficulty: Difficulty | None = None
+    dice: Shift = 0
+    role: Annotated[Literal["attack", "defense", "action"], Word] = "attack"
+    reach: Reach = "close"
+    group: Annotated[Literal["", "martial arts"], Word] = ""
+    specialties: Words = ()
+    xp: Amount = 0
+    damage: FormulaText = ""
+    damage_type: DamageType | None = None
+    damage_type_for: dict[str, DamageType] = Field(default_factory=dict)
+    extra_dice: Annotated[ExtraDice, Word] = "after first"
+    damage_margin: Count = 1
+    weapons: Annotated[tuple[WeaponKind, ...], BeforeValidator(_listed)] = ()
+    weapon_difficulty: bool = False
+    second_difficulty: Difficulty | None = None
+    footing_difficulty: Difficulty | None = None
+    setup: bool = False
+    countered: bool = False
+    disarms: bool = False
+    throws: bool = False
+    strafes: bool = False
+
+    @property
+    def use(self) -> str:
+        """What `Option.applies_to` names."""
+        return self.reach if self.role == "attack" else self.role
+
+
+class Effect(Table):
+    difficulty: Shift = 0
+    dice: Shift = 0
+    damage: Shift = 0
+    undead_damage: Shift | None = None
+
+
+class Option(Entry):
+    choices: dict[str, Effect]
+    applies_to: Annotated[tuple[Use, ...], BeforeValidator(_listed)] = ()
+    unless: FormulaText = ""
+
+
+class Kind(Entry):
+    dots: dict[str, Annotated[tuple[Amount, ...], BeforeValidator(_listed)]]
+    freebies: Amount
+    start: dict[str, Dots] = Field(default_factory=dict)
+    soaks: tuple[DamageType, ...] = ("bashing",)
+    undead: bool = False
+
+
+class Clan(Entry):
+    disciplines: Words = ()
+    lacks: Words = ()
+
+
+class FlawRules(Entry):
+    most: Amount
+
+
+class GenerationRules(Entry):
+    default: Count
+    background: str
+    max: dict[int, Dots]
+    blood_pool: Annotated[dict[int, Amount], Field(min_length=1)]
+
+
+class DiceRules(Entry):
+    difficulty: Difficulty
+    lowest_difficulty: Difficulty
+    highest_difficulty: Difficulty
+    specialty_rating: Dots
+
+
+class UntrainedRules(Entry):
+    difficulty: dict[str, Dice]
+    barred: Words
+
+
+class DamageRules(Entry):
+    difficulty: Difficulty
+    soak_difficulty: Difficulty
+    undead_halve: tuple[DamageType, ...]
+
+
+class CombatRules(Entry):
+    dodge_difficulty: dict[Reach, Difficulty]
+    most_for_opponents: Dice
+    scope_dice: Dice
+    rush_yards_per_die: Count
+    most_rush_dice: Dice
+
+
+class Campaign(Table):
+    creation: Annotated[Literal["dots", "none"], Word] = "dots"
+    kind: str = "mortal"
+    freebies: Amount | None = None
+    clan: str = ""
+    clan_disciplines: Words = ()
+    generation: Annotated[Whole, Field(ge=4, le=15)] | None = None
+    affinity: str = ""
+    background_xp: bool = False
+    maneuvers_per_dot: Count | None = None
+    ones_cancel_damage: bool = False
+    ones_cancel_soak: bool = False
+
+
+class Opponent(Table):
+    defense: Dice = 0
+    defense_difficulty: Difficulty | None = None
+    attack: Dice = 0
+    attack_difficulty: Difficulty | None = None
+    soak: Dice | None = None
+    lethal_soak: Dice | None = None
+    aggravated_soak: Dice | None = None
+    armor: Dice = 0
+    fortitude: Dice = 0
+    kind: str = ""
+    undead: bool | None = None
+    strength: Dice | None = None
+    dexterity: Dice | None = None
+    stamina: Dice | None = None
+
+
+class Weapon(Table):
+    name: str = ""
+    kind: WeaponKind | None = None
+    damage: Shift | None = None
+    type: DamageType = "lethal"
+    difficulty: Difficulty | None = None
+    scope: bool = False
+
+
+class Options(Table):
+    """The keys of a goal that are not circumstances from the catalog."""
+
+    model_config = ConfigDict(extra="allow")
+
+    difficulty: Difficulty | None = None
+    successes: Count = 1
+    specialty: bool | None = None
+    willpower: bool = False
+    actions: Count = 1
+    alongside: Words = ()
+    opponents: Count = 1
+    aim: Dice = 0
+    targets: Count = 1
+    rush: Amount = 0
+    damage_type: DamageType | None = None
+    setup: bool = False
+
+
+class Exposure(Table):
+    """The keys of a goal on a hazard."""
+
+    feet: Annotated[float, Numeric, Field(ge=0)] | None = None
+    yards: Annotated[float, Numeric, Field(ge=0)] | None = None
+    armor: Dice = 0
+    damage_type: DamageType = "bashing"

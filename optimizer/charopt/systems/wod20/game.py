@@ -1,0 +1,231 @@
+"""World of Darkness, 20th anniversary, as the shared code sees it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from charopt.core import expr as x
+from charopt.core.expr import Expr
+from charopt.core.problem import Facts, Outcome, Trait
+from charopt.errors import Mistake, Mistakes
+from charopt.formats import formula
+from charopt.formats.catalog import Catalog
+from charopt.formats.names import fold
+from charopt.formats.request import Request, Roll, unknown_option
+from charopt.formats.tables import validate
+from charopt.systems.draft import Draft
+from charopt.systems.game import Game, Listing, level_outcome
+from charopt.systems.wod20 import entries as e
+from charopt.systems.wod20 import hazards, house_rules, listings, maneuvers, outcomes
+from charopt.systems.wod20.ledger import Ledger, requirement, requirement_text
+from charopt.systems.wod20.rulebook import BloodPool, DotPool, Rated, Rulebook, Specialty, Style
+from charopt.systems.wod20.scene import Scene
+
+BEST_ATTACK = "Best Attack"
+_MOST_MODIFIER = 30
+_ELDER_GENERATION = 7
+
+
+class WorldOfDarkness(Game):
+    title = "World of Darkness 20th"
+
+    def __init__(self, request: Request, catalog: Catalog) -> None:
+        super().__init__(request, catalog)
+        self.book = Rulebook(request, catalog)
+        house_rules.check(self.book, catalog.house_rules)
+        self._check_request()
+
+    def _check_request(self) -> None:
+        request, book, mistakes = self.request, self.book, Mistakes()
+        for model, key in (e.Opponent, "opponent"), (e.Weapon, "weapon"):
+            with mistakes.at(request.place(key)):
+                validate(model, getattr(request, key), request.origin, key)
+        for section in "character", "limits", "goals", "allow":
+            for written in getattr(request, section):
+                if section == "character" and request.character[written].cost is not None:
+                    continue
+                # Unknown names are reported later, with all the others.
+                with suppress(Mistake):
+                    if complaint := self._not_offered(book.resolve(written)):
+                        mistakes.add(request.place(section, written), complaint)
+        for written, holding in request.character.items():
+            with suppress(Mistake):
+                if (holding.level or 0) > e.HIGHEST_RATING and book.rated(written):
+                    complaint = f"is above {e.HIGHEST_RATING}, the most for a rating. Give it in dots."
+                    mistakes.add(request.place("character", written), complaint)
+        mistakes.raise_any()
+
+    def _not_offered(self, name: str) -> str:
+        book = self.book
+        rolled = book.rolled(name) if name not in book.homes and "+" in name else ()
+        if all(map(book.offers, (name, *rolled))):
+            return ""
+        if isinstance(book.things[name], DotPool) and book.in_play:
+            return 'is a pool of dots at creation, and creation is "none". Remove it.'
+        return f"is not something that a {book.kind_name} has. Set kind under [campaign], or remove it."
+
+    @property
+    def budget(self) -> int | None:
+        return self.request.budget if self.in_play else self.request.budget or 0
+
+    @property
+    def own_currency(self) -> str:
+        """A merit or flaw of the user's own is priced in freebies."""
+        return "xp" if self.in_play else "freebies"
+
+    def resolve(self, name: str) -> str:
+        if fold(name) == fold(BEST_ATTACK):
+            raise Mistake("is a goal, not a trait. Put it under [goals], or under [limits] with a damage or a chance.")
+        return self.book.resolve(name)
+
+    def standing(self) -> Iterable[str]:
+        def always(name: str) -> bool:
+            match self.book.things[name]:
+                case Rated(section):
+                    return section in ("attributes", "virtues", "advantages")
+                case e.Derived(always=always):
+                    return always
+                case thing:
+                    return isinstance(thing, DotPool | BloodPool)
+
+        names = [name for name in self.book.things if always(name) and self.book.offers(name)]
+        order = {Rated: 0, e.Derived: 1, BloodPool: 2, DotPool: 3}
+        return sorted(names, key=lambda name: order[type(self.book.things[name])])
+
+    def needs(self, name: str) -> Iterable[str]:
+        book = self.book
+        names: list[str] = []
+        match thing := book.things[name]:
+            case Style(rating) | Specialty(rating):
+                names.append(rating)
+            case Rated(entry=entry) if entry.capped_by:
+                names.append(entry.capped_by)
+            case e.Maneuver():
+                names += maneuvers.needs(book, thing)
+                if thing.group == "martial arts":
+                    names.append("Martial Arts")
+            case e.Derived():
+                used = map(book.resolve, formula.parse(thing.value).wanted())
+                names += (other for other in used if book.homes.get(other) in ("abilities", "derived", "maneuvers"))
+        source = thing.entry if isinstance(thing, Rated) else thing
+        if isinstance(source, e.Restricted) and source.requires:
+            names += formula.parse(source.requires).wanted()
+        return [other for other in map(book.resolve, names) if book.offers(other)]
+
+    def define(self, draft: Draft) -> None:
+        book = self.book
+        Ledger(book, draft).define(self.budget)
+        maneuvers.define(book, draft)
+        for name in draft.scope:
+            match thing := book.things[name]:
+                case Specialty(rating):
+                    taken, least = draft.buy(name, (0, 1)), book.dice.specialty_rating
+                    requires = x.at_least(x.Level(rating), least)
+                    draft.add(Trait(name, "specialty", taken, taken, name, {}, requires, f"{rating} >= {least}"))
+                case e.Derived():
+                    value = formula.parse(thing.value).value(draft)
+                    value += x.total(map(x.Level, maneuvers.boosters(book, draft, name)))
+                    self._derive(draft, name, "derived", thing, value)
+                case e.Hazard():
+                    self._derive(draft, name, "hazard", thing, x.Level("Soak"))
+                case BloodPool():
+                    draft.add(self._blood_pool(name, draft))
+                case Rated(entry=entry) if entry.adds_to and entry.unconfirmed:
+                    draft.notes.append((x.Has(name), entry.unconfirmed))
+
+    def _derive(self, draft: Draft, name: str, kind: str, entry: e.Restricted, value: Expr) -> None:
+        level = x.NOTHING if entry.banned else x.when(requirement(entry, draft), value)
+        has = x.usable(x.Level(name))
+        draft.add(Trait(name, kind, level, has, requires_text=requirement_text(entry), facts=entry.facts))
+
+    def _blood_pool(self, name: str, draft: Draft) -> Trait:
+        """By `[campaign] generation`, or by the Generation background where that gives an older vampire."""
+        rules = self.book.generations
+        generation = x.lowest(self.book.generation, rules.default - draft.level(rules.background))
+        known = sorted(rules.blood_pool)
+        pools = [rules.blood_pool[min(g for g in known if g >= each)] for each in range(known[0], known[-1] + 1)]
+        if self.book.generation <= _ELDER_GENERATION and rules.unconfirmed:
+            draft.notes.append((x.TRUE, rules.unconfirmed))
+        return Trait(name, "derived", x.lookup(pools, generation, known[0]), x.TRUE, facts=Facts(rules.source))
+
+    def _candidates(self, name: str, roll: Roll) -> list[str]:
+        """The traits of which the best counts."""
+        found = []
+        for written in roll.best_of or (name,):
+            if fold(written) == fold(BEST_ATTACK):
+                found += outcomes.attacks(self.book, Scene(self.book, roll))
+            else:
+                found.append(self._offered(written))
+        return list(dict.fromkeys(found))
+
+    def _offered(self, written: str) -> str:
+        name = self.resolve(written)
+        if complaint := self._not_offered(name):
+            raise Mistake(f"names {name}, which {complaint}")
+        return name
+
+    def _companions(self, roll: Roll) -> Iterator[str]:
+        """The traits that a goal's options bring in."""
+        options = Scene(self.book, roll).options
+        if options.aim:
+            yield "Aiming"
+        for written in options.alongside:
+            try:
+                name = self._offered(written)
+            except Mistake as mistake:
+                raise Mistake(f"has {written!r} alongside, which {mistake}") from None
+            if not isinstance(self.book.things[name], e.Maneuver):
+                raise Mistake(f"has {name} alongside, which is not a roll. Name a maneuver, or a pair of traits.")
+            yield name
+
+    def subjects(self, name: str, roll: Roll) -> Sequence[str]:
+        names = self._candidates(name, roll)
+        if roll.options and all(isinstance(self.book.things[each], e.Maneuver) for each in names):
+            names += self._companions(roll)
+        return list(dict.fromkeys(names))
+
+    def outcomes(
+        self, name: str, subjects: Sequence[str], roll: Roll, modifier: int, draft: Draft
+    ) -> Sequence[Outcome]:
+        candidates = self._candidates(name, roll) if len(subjects) > 1 else subjects
+        return [outcome for each in candidates for outcome in self._ways(each, roll, modifier, draft)]
+
+    def outcome(self, name: str, roll: Roll, modifier: int, draft: Draft) -> Outcome:
+        first, *others = ways = self._ways(name, roll, modifier, draft)
+        return outcomes.best(name, ways) if others else first
+
+    def _ways(self, name: str, roll: Roll, modifier: int, draft: Draft) -> list[Outcome]:
+        thing = self.book.things[name]
+        if abs(modifier) > _MOST_MODIFIER:
+            raise Mistake(f"has a modifier of {modifier} dice. Keep it between -{_MOST_MODIFIER} and {_MOST_MODIFIER}.")
+        if roll.measure != "level":
+            if isinstance(thing, e.Maneuver):
+                return outcomes.of_maneuver(name, Scene(self.book, roll), roll.measure, modifier, draft)
+            if isinstance(thing, e.Hazard):
+                return [hazards.outcome(self.book, name, thing, roll, modifier, draft)]
+        if roll.measure in ("damage", "hit"):
+            raise Mistake(f'is measured by {roll.measure}, but {name} is no attack. Give it measure = "level".')
+        for option in roll.options:
+            raise unknown_option(option)
+        return [level_outcome(draft.traits[name])]
+
+    def attacks(self, draft: Draft) -> Sequence[str]:
+        # Any opponent will do here: another NPC's numbers are all known when they meet.
+        opponent = dict.fromkeys(("strength", "dexterity", "stamina"), 1)
+        scene = Scene(self.book, Roll("damage", opponent=opponent, weapon=self.request.weapon))
+        return [name for name in draft.scope if outcomes.can_strike(name, scene)]
+
+    def as_opponent(self, draft: Draft) -> Mapping[str, Expr]:
+        book = self.book
+        return {
+            "defense": maneuvers.dice_of(book, draft, "Dexterity") + draft.level("Athletics"),
+            "soak": hazards.soak(book, draft, "bashing"),
+            "lethal_soak": hazards.soak(book, draft, "lethal"),
+            "aggravated_soak": hazards.soak(book, draft, "aggravated"),
+            "strength": maneuvers.dice_of(book, draft, "Strength"),
+            "dexterity": draft.level("Dexterity"),
+            "stamina": draft.level("Stamina"),
+            "undead": x.Const(int(book.kind.undead)),
+        }
+
+    def listings(self) -> Iterable[Listing]:
+        return listings.of(self.book)

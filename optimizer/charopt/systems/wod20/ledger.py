@@ -1,0 +1,242 @@
+"""Ratings, and how they are paid for: category dots first, then freebies, then experience."""
+
+from collections import defaultdict
+from dataclasses import replace
+from itertools import accumulate
+
+from charopt.core import expr as x
+from charopt.core.expr import Expr
+from charopt.core.problem import Currency, Trait
+from charopt.formats import formula
+from charopt.formats.catalog import Entry
+from charopt.systems.draft import Draft
+from charopt.systems.wod20 import entries as e
+from charopt.systems.wod20.rulebook import SECTIONS, DotPool, Rated, Rulebook, Style
+
+_RANKS = ("primary", "secondary", "tertiary")
+
+
+def requirement(entry: Entry | e.Variant, draft: Draft) -> Expr:
+    return formula.parse(entry.requires).condition(draft) if entry.requires else x.TRUE
+
+
+def requirement_text(entry: Entry) -> str:
+    return entry.requires and formula.parse(entry.requires).words
+
+
+class Ledger:
+    """Writes the ratings, merits and pools of dots of one draft.
+
+    At creation a rating has three purchases: the rating itself, the dots in it, and where it stood when the freebies
+    were spent. Experience pays for the rest, so it always buys the dearest dots.
+    """
+
+    def __init__(self, book: Rulebook, draft: Draft) -> None:
+        self.book = book
+        self.draft = draft
+        self.dots: dict[str, Expr] = {}
+        self.created: dict[str, Expr] = {}
+
+    def define(self, budget: int | None) -> None:
+        book, draft = self.book, self.draft
+        things = {name: book.things[name] for name in draft.scope}
+        ratings = {name: thing for name, thing in things.items() if isinstance(thing, Rated)}
+        draft.currencies.append(Currency("xp", None if budget is None else x.Const(budget)))
+        if not book.in_play:
+            freebies = book.kind.freebies if book.campaign.freebies is None else book.campaign.freebies
+            draft.currencies.append(Currency("freebies", x.Const(freebies)))
+            draft.currencies.append(Currency("dots", x.Const(sum(map(sum, book.kind.dots.values())))))
+            self.dots = {name: self._dots(name, rated) for name, rated in ratings.items()}
+        for name, rated in ratings.items():
+            self._rating(name, rated)
+        for name, rated in ratings.items():
+            self._cap(name, rated)
+            self._styles(name, [style for style, thing in things.items() if thing == Style(name)])
+        self._merits({name: thing for name, thing in things.items() if isinstance(thing, e.Merit)})
+        for section in dict.fromkeys(thing.section for thing in things.values() if isinstance(thing, DotPool)):
+            self._pools(section, ratings)
+
+    def _stated(self, name: str) -> int | None:
+        holding = self.draft.character.get(name)
+        return None if holding is None or holding.level is None else int(holding.level)
+
+    def _range(self, name: str, entry: e.Rating) -> tuple[int, int]:
+        """The free rating and the highest one."""
+        book = self.book
+        if name in map(book.resolve, book.clan.lacks):
+            return 0, 0
+        start = {book.resolve(other): dots for other, dots in book.kind.start.items()}
+        by_generation = book.generations.max.get(book.generation, 0) if entry.by_generation else 0
+        base = start.get(name, entry.base)
+        return base, max(entry.max, by_generation, base)
+
+    def _sources(self, entry: e.Rating) -> list[str]:
+        """The virtues that Willpower or Humanity starts from."""
+        return [name for name in map(self.book.resolve, entry.starts_at) if name in self.draft.scope]
+
+    def _dots(self, name: str, rated: Rated) -> Expr:
+        book, entry = self.book, rated.entry
+        out_of_clan = rated.section == "disciplines" and book.favored and name not in book.favored
+        if rated.section not in book.kind.dots or out_of_clan:
+            return x.ZERO
+        base, top = self._range(name, entry)
+        top = min(cap for cap in (top, entry.dots_max, entry.creation_max) if cap is not None)
+        most = max(top - base, 0)
+        return self.draft.buy(f"{name}: dots", range(most + 1), bookkeeping=True)
+
+    def _xp_table(self, name: str, rated: Rated) -> list[int]:
+        """What each rating costs from 0."""
+        entry, favored = rated.entry, self.book.favored
+        special = entry.favored_xp if name in favored else None if favored else entry.clanless_xp
+        factor = entry.xp if special is None else special
+        return [
+            0,
+            *accumulate(current * factor or entry.first_xp * (not current) for current in range(e.HIGHEST_RATING)),
+        ]
+
+    def _rating(self, name: str, rated: Rated) -> None:
+        book, draft, entry = self.book, self.draft, rated.entry
+        base, top = self._range(name, entry)
+        stated, sources = self._stated(name), self._sources(entry)
+        if book.in_play and entry.starts_at:
+            # Willpower and Humanity go up and down in play, so the sheet's own word comes first.
+            bases = {source: self._range(source, book.rated(source).entry)[0] for source in sources}
+            base += sum((self._stated(source) or free) - free for source, free in bases.items())
+            base = min(base, top, top if stated is None else max(stated, 0))
+        level: Expr = draft.buy(name, range(base, top + 1), base)
+        draft.require(x.at_most(level, top), f"{name} is above {top}, its maximum.")
+        draft.require(x.at_least(level, base), f"{name} is below {base}, its minimum.")
+        table = self._xp_table(name, rated)
+        costs: dict[str, Expr] = {}
+        if book.in_play:
+            before_xp: Expr = x.Const(base)
+        else:
+            free = base + x.total(self.dots[source] for source in sources)
+            level = x.highest(level, free) if sources else level
+            before_xp = self.created[name] = self._creation(name, rated, level, free, costs)
+        costs["xp"] = x.lookup(table, level) - x.lookup(table, before_xp)
+        own_word = "with_xp" in book.catalog.entry(rated.section, name, e.Rating).model_fields_set
+        if not (entry.with_xp or (book.campaign.background_xp and rated.section == "backgrounds" and not own_word)):
+            held = int(name in draft.character and bool(draft.character[name].has))
+            allowed = x.Const(max(base, stated or held)) if book.in_play else before_xp
+            draft.require(x.at_most(level, allowed), f"{name} cannot be raised with experience.")
+        if rated.section == "disciplines":
+            self._clan_remark(x.at_least(level, 1))
+        draft.add(
+            Trait(
+                name,
+                SECTIONS[rated.section],
+                level,
+                x.at_least(level, self._range(name, entry)[0] + 1),
+                name,
+                costs,
+                requirement(entry, draft),
+                requirement_text(entry),
+                facts=entry.facts,
+            )
+        )
+
+    def _clan_remark(self, bought: Expr) -> None:
+        book = self.book
+        if not (book.campaign.clan or book.campaign.clan_disciplines):
+            self.draft.notes.append(
+                (bought, "Disciplines are priced as for a clanless vampire: [campaign] has no clan.")
+            )
+        elif book.clan.unconfirmed and not book.campaign.clan_disciplines:
+            self.draft.notes.append((bought, book.clan.unconfirmed))
+
+    def _creation(self, name: str, rated: Rated, level: Expr, free: Expr, costs: dict[str, Expr]) -> Expr:
+        """Enter the dots and freebies in `costs`, and give the rating that they reach."""
+        draft, entry = self.draft, rated.entry
+        base, top = self._range(name, entry)
+        # Without a cap of its own, a rating above its maximum is still priced, and reported once.
+        top = max(top, self._stated(name) or 0) if entry.creation_max is None else min(top, entry.creation_max)
+        created = draft.buy(f"{name}: at creation", range(base, max(base, top) + 1), base, bookkeeping=True)
+        by_freebies = created - free - self.dots[name]
+        draft.require(x.at_least(by_freebies, 0), f"{name} has more dots than its rating at creation.")
+        draft.require(x.at_least(level, created), f"{name} is lower than it was at creation.")
+        costs.update(dots=self.dots[name], freebies=by_freebies * entry.freebies)
+        if entry.dots_max is not None and (doubt := self.book.sections[rated.section].unconfirmed):
+            draft.notes.append((x.at_least(created, entry.dots_max + 1), doubt))
+        return created
+
+    def _cap(self, name: str, rated: Rated) -> None:
+        if not rated.entry.capped_by:
+            return
+        cap = self.book.resolve(rated.entry.capped_by)
+        self.draft.require(x.at_most(x.Level(name), self.draft.level(cap)), f"{name} is above {cap}.")
+        if cap in self.created:
+            self.draft.require(x.at_most(self.created[name], self.created[cap]), f"{name} is above {cap} at creation.")
+
+    def _styles(self, name: str, styles: list[str]) -> None:
+        """A style costs nothing, and excludes the others. It shows the ability's price if only it is named."""
+        draft, ability = self.draft, self.draft.traits[name]
+        declared = [
+            style
+            for style in styles
+            if (holding := draft.character.get(style)) and (holding.has or (holding.level or 0) > 0)
+        ]
+        chosen = {
+            style: x.Const(int(style in declared)) if declared else draft.buy(f"{style}: style", (0, 1))
+            for style in styles
+        }
+        if len(styles) > 1:
+            draft.require(x.at_most(x.total(chosen.values()), 1), f"{name} has one style: {' or '.join(styles)}.")
+        # In play the price has to stay on one line, where what the character had already is taken off.
+        shown = [style for style in declared or styles if style in draft.named and name not in draft.named][:1]
+        for style, taken in chosen.items():
+            costs = {key: x.either(taken, cost, 0) for key, cost in ability.costs.items() if style in shown}
+            level, has = x.when(taken, x.Level(name)), x.all_of([taken, x.Has(name)])
+            listed = style in draft.named
+            draft.add(Trait(style, "style", level, has, name, costs, listed=listed, facts=ability.facts))
+            if style in shown:
+                ability = replace(ability, costs={key: x.either(taken, 0, c) for key, c in ability.costs.items()})
+        remarks = tuple((x.Has(style), f"{style.removeprefix(name).strip(' ()')} style") for style in styles)
+        draft.add(replace(ability, remarks=remarks))
+        if styles and name in draft.character:
+            unstyled = x.all_of([x.Has(name), x.negation(x.total(chosen.values()))])
+            advice = f'For the maneuvers of a style, write "{styles[0]}" in place of "{name}".'
+            draft.notes.append((unstyled, f"{name} has no style. {advice}"))
+
+    def _merits(self, merits: dict[str, e.Merit]) -> None:
+        book, draft = self.book, self.draft
+        refunds: list[Expr] = []
+        for name, merit in merits.items():
+            taken = draft.buy(name, (0, 1))
+            costs = {} if book.in_play else {"freebies": taken * merit.freebies}
+            if book.in_play and name not in draft.character:
+                draft.require(x.negation(taken), f"{name} can be taken at creation only.")
+            refunds.append(taken * max(-merit.freebies, 0))
+            kind = "flaw" if merit.freebies < 0 else "merit"
+            requires, text = requirement(merit, draft), requirement_text(merit)
+            draft.add(Trait(name, kind, taken, taken, name, costs, requires, text, facts=merit.facts))
+        if not book.in_play:
+            most = book.flaws.most
+            own = sum(max(-(holding.cost or 0), 0) for holding in book.request.character.values())
+            draft.require(x.at_most(x.total(refunds) + own, most), f"Flaws give back more than {most} freebies.")
+
+    def _pools(self, section: str, ratings: dict[str, Rated]) -> None:
+        """Rank the section's categories, and keep each within its dots."""
+        book, draft = self.book, self.draft
+        pools, sizes = book.pools(section), book.kind.dots[section]
+        spent: dict[str, list[Expr]] = defaultdict(list)
+        for name, rated in ratings.items():
+            spent[book.pool_of(rated)].append(self.dots[name])
+        ranks: dict[str, list[Expr]] = {pools[0]: [x.TRUE]}
+        if len(pools) > 1:
+            ranks = {
+                pool: [draft.buy(f"{pool}: rank {rank + 1}", (0, 1), bookkeeping=True) for rank in range(len(pools))]
+                for pool in pools
+            }
+            for line in (*ranks.values(), *zip(*ranks.values(), strict=True)):
+                draft.require(x.equal(x.total(line), 1), f"Each category of {section} takes a rank of its own.")
+        offered = "/".join(map(str, sizes))
+        for pool in pools:
+            size = x.weighted(zip(sizes, ranks[pool], strict=True))
+            left = size - x.total(spent[pool])
+            draft.require(x.at_least(left, 0), f"{pool} takes more dots than a {book.kind_name}'s {offered} allow.")
+            remarks = [
+                *(zip(ranks[pool], _RANKS, strict=False) if len(pools) > 1 else ()),
+                *((x.equal(left, count), f"{count} unspent") for count in range(1, max(sizes) + 1)),
+            ]
+            draft.add(Trait(pool, "category", size, x.TRUE, remarks=tuple(remarks)))
