@@ -1,15 +1,24 @@
 """Running CP-SAT on a linear model."""
 
 import threading
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ortools.sat.python import cp_model
+# The layer under `cp_model`, which would add pandas and most of a second to every run. It changes between
+# releases of OR-Tools, so pyproject.toml holds that to one.
+from ortools.sat.python import cp_model_helper as sat
 
 from charopt.solver.linear import YES, LinearModel
 
 _TICK_SECONDS = 0.1
+
+PARAMETERS = """
+    num_workers: 1  # takes the same path on every run, so a proved answer never changes
+    absolute_gap_limit: 0
+    catch_sigint_signal: false
+    linearization_level: 2  # the proof comes from the linear relaxation, so it gets every row at once
+    add_lp_constraints_lazily: false
+"""
 
 
 @dataclass
@@ -24,13 +33,13 @@ class Run:
     interrupted: bool = False
 
 
-class _Collector(cp_model.CpSolverSolutionCallback):
+class _Collector(sat.SolutionCallback):
     def __init__(self, run: Run) -> None:
         super().__init__()
         self.run = run
 
-    def on_solution_callback(self) -> None:
-        self.run.solutions.append(list(self.response_proto.solution))
+    def OnSolutionCallback(self) -> None:
+        self.run.solutions.append(list(self.Response().solution))
 
 
 def maximize(
@@ -41,23 +50,25 @@ def maximize(
     tick: Callable[[Run], None] | None = None,
 ) -> Run:
     """Ctrl-C ends the search as the time limit does. `tick` is called several times a second."""
-    problem = cp_model.CpModel()
-    if not problem.proto.parse_text_format(_text(model, objective, hint)):
+    problem, parameters = sat.CpModelProto(), sat.SatParameters()
+    if not problem.parse_text_format(_text(model, objective, hint)) or not parameters.parse_text_format(PARAMETERS):
         raise RuntimeError("charopt wrote a model that CP-SAT cannot read")
-    solver = cp_model.CpSolver()
-    _configure(solver, seconds)
+    parameters.max_time_in_seconds = max(seconds, 0)
     run = Run([], float(model.span(dict(objective))[1]))
-    solver.best_bound_callback = lambda bound: setattr(run, "bound", bound)
-    statuses = []
-    # Python sees Ctrl-C only in the main thread, and only while that is not inside the solver.
+    solver, collector = sat.SolveWrapper(), _Collector(run)
+    solver.set_parameters(parameters)
+    solver.add_solution_callback(collector)
+    solver.add_best_bound_callback(lambda bound: setattr(run, "bound", bound))
+    responses = []
     done = threading.Event()
 
     def search() -> None:
         try:
-            statuses.append(solver.solve(problem, _Collector(run)))
+            responses.append(solver.solve(problem))
         finally:
             done.set()
 
+    # Python sees Ctrl-C only in the main thread, and only while that is not inside the solver.
     threading.Thread(target=search, daemon=True).start()
     try:
         while not done.wait(_TICK_SECONDS):
@@ -68,26 +79,15 @@ def maximize(
     finally:
         while not done.is_set():
             solver.stop_search()
-            time.sleep(0.005)
-    if not statuses or statuses[0] == cp_model.MODEL_INVALID:
-        raise RuntimeError(f"charopt wrote an invalid model: {problem.validate()}")
-    run.finished = statuses[0] in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
-    if statuses[0] in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        run.solutions.append(list(solver.response_proto.solution))
-        run.bound = solver.best_objective_bound
+            done.wait(0.01)
+    response, status = responses[0], sat.CpSolverStatus
+    if response.status == status.MODEL_INVALID:
+        raise RuntimeError(f"charopt wrote an invalid model: {response.solution_info}")
+    run.finished = response.status in (status.OPTIMAL, status.INFEASIBLE)
+    if response.status in (status.OPTIMAL, status.FEASIBLE):
+        run.solutions.append(list(response.solution))
+        run.bound = response.best_objective_bound
     return run
-
-
-def _configure(solver: cp_model.CpSolver, seconds: float) -> None:
-    parameters = solver.parameters
-    parameters.max_time_in_seconds = max(seconds, 0)
-    parameters.catch_sigint_signal = False
-    # One worker takes the same path on every run, so a proved answer never changes.
-    parameters.num_workers = 1
-    parameters.absolute_gap_limit = 0
-    # The proof comes from the linear relaxation, so it gets every row at once.
-    parameters.linearization_level = 2
-    parameters.add_lp_constraints_lazily = False
 
 
 def _text(model: LinearModel, objective: Mapping[int, int], hint: Sequence[int] | None) -> str:
