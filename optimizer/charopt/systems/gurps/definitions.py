@@ -61,7 +61,7 @@ class Requirement:
     text: str
     condition: Callable[[Scope], Expr]
     needs: tuple[str, ...] = ()
-    """Resolved names of the traits that may be bought to meet it."""
+    """The traits that may be bought to meet it."""
 
 
 NO_REQUIREMENT = Requirement("", lambda _: x.TRUE)
@@ -142,7 +142,9 @@ class Scope:
         return x.highest(*levels) if levels else x.ZERO
 
     def scale(self, name: str) -> int:
-        return max((found.scale for found in self.select(self.selector(name)) if isinstance(found, AttributeDef)), default=1)
+        return max(
+            (found.scale for found in self.select(self.selector(name)) if isinstance(found, AttributeDef)), default=1
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -233,7 +235,9 @@ class SkillDef(Definition):
         points = draft.buy(self.name, ANY_POINTS, counts_points=True)
         draft.skills[self.name] = self.skill(scope)
         level = x.SkillLevel(self.name) + scope.bonus(self.subject) - self.penalty
-        draft.add(self.trait(scope, self.subject.kind, level, x.at_least(points, 1), points, relative_to=self.attribute))
+        draft.add(
+            self.trait(scope, self.subject.kind, level, x.at_least(points, 1), points, relative_to=self.attribute)
+        )
         if scope.skill_cap is not None:
             capped = x.at_most(x.Level(self.name), scope.skill_cap)
             draft.require(capped, f"{self.name} is above the campaign's skill_cap of {scope.skill_cap}.")
@@ -251,7 +255,9 @@ class DefenseDef(Definition):
 
     def add(self, scope: Scope) -> None:
         level = x.floor_div(x.Level(self.skill), 2) + 3 + scope.bonus(self.subject)
-        scope.draft.add(self.trait(scope, "derived", level, x.usable(level)))
+        # One that nobody asked for is shown only beside a skill that is known.
+        has = x.usable(level) if self.name in scope.draft.named else x.Has(self.skill)
+        scope.draft.add(self.trait(scope, "derived", level, has))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 """The success roll: 3d6 at or under the level (B343)."""
 
 from collections import Counter
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, product
 
@@ -14,3 +15,18 @@ def chance(level: int, *, defense: bool = False) -> Fraction:
     if level < 3 and not defense:
         return Fraction(0)
     return _PERCENT[min(max(level, 4), 16)]
+
+
+@dataclass(frozen=True)
+class Chance:
+    """The percent chance of a roll at `modifier`, as a function of a level that counts in parts of `1 / scale`."""
+
+    modifier: int
+    defense: bool = False
+    cap: int | None = None
+    """The highest effective level: 13 for a Fright Check (B360)."""
+    scale: int = 1
+
+    def __call__(self, level: int) -> Fraction:
+        effective = level // self.scale + self.modifier
+        return chance(effective if self.cap is None else min(effective, self.cap), defense=self.defense)

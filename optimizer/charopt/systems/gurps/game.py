@@ -1,0 +1,132 @@
+"""GURPS for the shared code: names to definitions, definitions to a draft."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from charopt.core import expr as x
+from charopt.core.expr import Expr
+from charopt.core.problem import Currency, Outcome
+from charopt.errors import Mistake
+from charopt.formats.catalog import Catalog
+from charopt.formats.names import fold, unknown
+from charopt.formats.request import Request, Roll, unknown_option
+from charopt.formats.tables import validate
+from charopt.systems.draft import Draft
+from charopt.systems.game import Game, Listing, level_outcome
+from charopt.systems.gurps import checks, dice, listings
+from charopt.systems.gurps.book import Book
+from charopt.systems.gurps.definitions import POINTS, Definition, Scope
+from charopt.systems.gurps.entries import AttributeEntry, Campaign, CampaignEntry
+from charopt.systems.gurps.stepping_stones import stepping_stones
+from charopt.systems.gurps.techniques import Techniques
+
+
+class Gurps(Game):
+    title = "GURPS"
+    scope: Scope
+    """Set by `define`."""
+
+    def __init__(self, request: Request, catalog: Catalog) -> None:
+        super().__init__(request, catalog)
+        own = validate(Campaign, request.campaign, request.origin, "campaign")
+        usual = catalog.entry("settings", "campaign", CampaignEntry)
+        stated = {key: getattr(own, key) for key in own.model_fields_set}
+        self.campaign: Campaign = usual.model_copy(update=stated | {"ranges": usual.ranges | own.ranges})
+        self.book = Book(catalog, self.campaign, self.definition)
+        self._definitions: dict[str, Definition] = {}
+        self._provided: list[str] = []
+        attributes = catalog.section("attributes", AttributeEntry)
+        self._standing = {name: None for name, entry in attributes.items() if entry.standing}
+        checks.check_keys(self.book)
+        for name in self._requested():
+            self.book.mention(name)
+        self.techniques = Techniques(self)
+        checks.check_names(self)
+
+    @property
+    def in_play(self) -> bool:
+        return self.campaign.creation == "none"
+
+    def provide(self, definition: Definition, *, standing: bool = False) -> None:
+        """Add a definition from elsewhere than the catalog. It takes the place of the catalog's of the same name.
+
+        A standing one is part of the problem whatever the request names.
+        """
+        self._definitions[fold(definition.name)] = definition
+        self._provided.append(definition.name)
+        if standing:
+            self._standing[definition.name] = None
+            self.book.mentioned[definition.name] = definition.subject
+
+    def definition(self, name: str) -> Definition:
+        """The trait of any spelling. Raises a `Mistake` that suggests the nearest names."""
+        if known := self._definitions.get(fold(name)):
+            return known
+        if (found := self.book.find(name) or self.techniques.find(name)) is None:
+            raise unknown(name, "a GURPS trait", (*self._provided, *self.book.spellings(), *self.techniques.names()))
+        return self._definitions.setdefault(fold(found.name), found)
+
+    def resolve(self, name: str) -> str:
+        return self.definition(name).name
+
+    def check_formula_name(self, name: str) -> None:
+        checks.check_name(self, name)
+
+    def standing(self) -> Iterable[str]:
+        return self._standing
+
+    def needs(self, name: str) -> Iterable[str]:
+        definition = self.definition(name)
+        needed = [*definition.needs()]
+        if self.campaign.stepping_stones and name in self.book.mentioned:
+            needed += stepping_stones(self, definition)
+        return [self.resolve(each) for each in needed]
+
+    def define(self, draft: Draft) -> None:
+        draft.currencies.append(Currency(POINTS, None if self.budget is None else x.Const(self.budget)))
+        definitions = {name: self.definition(name) for name in draft.scope}
+        self.scope = Scope(draft, definitions, self.book.selector, self.campaign.skill_cap)
+        for definition in definitions.values():
+            definition.add(self.scope)
+
+    def subjects(self, name: str, roll: Roll) -> Sequence[str]:
+        own = self.techniques.subjects(name, roll)
+        return super().subjects(name, roll) if own is None else own
+
+    def outcomes(
+        self, name: str, subjects: Sequence[str], roll: Roll, modifier: int, draft: Draft
+    ) -> Sequence[Outcome]:
+        own = self.techniques.outcomes(name, subjects, roll, modifier, draft)
+        return super().outcomes(name, subjects, roll, modifier, draft) if own is None else own
+
+    def outcome(self, name: str, roll: Roll, modifier: int, draft: Draft) -> Outcome:
+        if own := self.techniques.outcome(name, roll, modifier, draft):
+            return own
+        for option in roll.options:
+            raise unknown_option(option)
+        if roll.measure not in ("chance", "level"):
+            raise Mistake(f'cannot be measured by {roll.measure} in GURPS. Use measure = "chance" or "level".')
+        definition, trait = self.definition(name), draft.traits[name]
+        if roll.measure == "level" or definition.roll == "none":
+            return level_outcome(trait)
+        roller = dice.Chance(modifier, definition.roll == "defense", definition.roll_cap, trait.scale)
+        return Outcome(name, roller, (x.Level(name),))
+
+    def attacks(self, draft: Draft) -> Sequence[str]:
+        return self.techniques.attacks(draft)
+
+    def as_opponent(self, draft: Draft) -> Mapping[str, Expr]:
+        return self.techniques.as_opponent(draft)
+
+    def listings(self) -> Iterable[Listing]:
+        yield from listings.listings(self.book)
+        yield from self.techniques.listings()
+
+    def _requested(self) -> Iterator[str]:
+        """The request's names as written, but for those that it forbids."""
+        request = self.request
+        yield from (name for name, held in request.character.items() if held.cost is None)
+        rolls = [(name, aim.roll) for name, aim in request.goals.items()]
+        rolls += [(name, limit.roll) for name, limit in request.limits.items() if limit.has is not False]
+        for name, roll in rolls:
+            yield from roll.best_of or (name,)
+        yield from request.allow
