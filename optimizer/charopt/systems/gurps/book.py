@@ -49,19 +49,18 @@ class Book:
         spellings = {spelling: name for name, raw in entries.items() for spelling in (*raw.get("aliases", ()), name)}
         self.attributes = Names("an attribute", spellings)
         self.mentioned: dict[str, Subject] = {}
-        """The skills and advantages that the request names, if only inside another name's brackets."""
+        """The skills and advantages that the request names, if only as the base of a technique or a defense."""
         self.ranges = {fold(self.attributes.get(name) or name): each for name, each in campaign.ranges.items()}
 
     def mention(self, name: str) -> None:
         """Note a name of the request. One that is wrong is reported when it is resolved."""
         try:
-            if subject := self._subject(name):
-                self.mentioned.setdefault(
-                    Member(subject.name, subject.specialty, subject.optional_specialty).name, subject
-                )
+            subject = self._subject(name)
         except Mistake:
-            pass
-        if inner := split(name)[1]:
+            return
+        if subject:
+            self.mentioned.setdefault(Member(subject.name, subject.specialty, subject.optional_specialty).name, subject)
+        elif inner := split(name)[1]:
             self.mention(inner)
 
     def spellings(self) -> Iterator[str]:
@@ -164,7 +163,7 @@ class Book:
             raise Mistake('has no difficulty. Give it one, such as difficulty = "DX/A".')
         written, _, difficulty = entry.difficulty.rpartition("/")
         eras = [era for era in entry.eras if era.from_tl <= self.campaign.tech_level <= era.to_tl]
-        listed = [item for each in (entry, *eras) for item in each.defaults.items()]  # type: ignore[attr-defined]
+        listed = [*entry.defaults.items(), *(item for era in eras for item in era.defaults.items())]
         for group in entry.related:
             if member.specialty in group.among:
                 listed += [

@@ -55,7 +55,7 @@ def check_names(game: Gurps) -> None:
     """Raises `RequestError` for unknown names in the user's entries and in the campaign's ranges."""
     catalog, mistakes = game.catalog, Mistakes()
     for section, name in catalog.house_rules:
-        for key, text in _names_in(game.book, section, name):
+        for key, text in names_in(game.book, section, name):
             with mistakes.at(f"{catalog.place(section, name, key)} names {text!r}, which"):
                 if key == "difficulty":
                     game.book.attributes.find(text)
@@ -69,7 +69,7 @@ def check_names(game: Gurps) -> None:
     mistakes.raise_any()
 
 
-def _names_in(book: Book, section: str, name: str) -> Iterator[tuple[str, str]]:
+def names_in(book: Book, section: str, name: str) -> Iterator[tuple[str, str]]:
     """Each name that the entry uses, with the key that it stands under. The shared code checks `requires`."""
     if section == "skills":
         skill = book.catalog.entry(section, name, SkillEntry)

@@ -96,7 +96,7 @@ class Definition(ABC):
 
     def trait(self, scope: Scope, kind: str, level: Expr, has: Expr, cost: Expr | None = None, **more: Any) -> Trait:
         """The sheet's line, with what all definitions share filled in. Give a `cost` if it has a purchase."""
-        shared = {
+        shared: dict[str, Any] = {
             "purchase": None if cost is None else self.name,
             "costs": {} if cost is None else {POINTS: cost},
             "requires": self.requires.condition(scope),
@@ -172,7 +172,7 @@ class AttributeDef(Definition):
         base = self.base(scope)
         level = base + scope.bonus(self.subject, self.scale)
         if self.cost is None or (self.on_request and self.name not in scope.draft.named):
-            scope.draft.add(self.trait(scope, self.kind, level, x.TRUE, scale=self.scale))
+            scope.draft.add(self.trait(scope, "derived", level, x.TRUE, scale=self.scale))
             return
         steps = scope.draft.buy(self.name, self.steps)
         scope.draft.add(self.trait(scope, self.kind, level + steps, x.TRUE, self.cost(steps), scale=self.scale))

@@ -1,0 +1,25 @@
+"""The examples and the starter give builds that a player would sit down with."""
+
+import pytest
+
+import charopt
+from charopt.formats.catalog import BUILT_IN
+
+
+@pytest.mark.parametrize("name", ["duelist", "martial-artist", "gunslinger", "thief"])
+def test_an_example_is_proved_and_playable(root, name):
+    result = charopt.optimize(root / "examples" / "gurps" / f"{name}.toml")
+    assert result.status == "optimal"
+    assert result.trait("DX").level >= 12
+    assert result.trait("HT").level >= 11
+    assert all(goal.value >= 35 for goal in result.goals)
+
+
+def test_the_starter_has_the_baseline():
+    result = charopt.optimize(BUILT_IN / "gurps" / "requests" / "starter.toml")
+    assert result.status == "optimal"
+    assert result.trait("First Aid").cost
+
+
+def test_the_baseline_costs_twenty_points():
+    assert charopt.optimize({"system": "gurps", "campaign": {"baseline": True}}).spent == {"points": 20}
