@@ -44,8 +44,9 @@ def _net_hits(dice: int, limit: int | None, exploding: bool, against: int, their
 
 
 @cache
-def _unsoaked(damage_value: int, soak: int) -> Fraction:
-    return Fraction((damage_value - hits(soak)).clip(0, None).mean())
+def _unsoaked(damage_value: int, soak: int) -> int:
+    """The damage left, added up over all the ways that `hits(soak)` can fall."""
+    return sum(ways * max(damage_value - soaked, 0) for soaked, ways in hits(soak).items())
 
 
 def split(dice: int, attacks: int) -> int:
@@ -85,9 +86,10 @@ class Odds:
 
     def damage(self, dice: int, against: int, damage_value: int, limit: int | None = None) -> Fraction:
         """The mean boxes of damage after defense and soak, a miss counting as none."""
+        soak_rolls = hits(self.soak).denominator()
         if self.blasts:
             blast = _unsoaked(simultaneous_blasts(damage_value, self.blasts), self.soak)
-            return self.chance(dice, against, limit) / 100 * blast
+            return self.chance(dice, against, limit) / 100 * Fraction(blast, soak_rolls)
         pool, beyond = self.pool(dice), Fraction(0)
         if self.exploding:
             # From this many hits on, the attack lands and outdoes any soak roll, so each further hit is exactly one
@@ -100,4 +102,4 @@ class Odds:
             for margin, ways in net.items()
             if margin >= self.threshold
         )
-        return Fraction(sum(landed), net.denominator()) + beyond
+        return Fraction(sum(landed), net.denominator() * soak_rolls) + beyond

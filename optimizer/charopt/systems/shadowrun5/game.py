@@ -89,7 +89,10 @@ class Shadowrun(Game):
         if action := book.actions.get(name):
             rolled = [*book.mentioned(action.attribute), *book.mentioned(action.requires), action.limit]
             yield from (each for each in rolled if each and each != name)
-        yield from (each for each in self._rolled[name] if each != name)
+        if name in self._rolled:
+            yield from (each for each in self._rolled[name] if each != name)
+        elif thing.kind == "maneuver":
+            yield from self._needed_to_roll(name, self._plain)
 
     def define(self, draft: Draft) -> None:
         sheet = self._sheet(draft)
@@ -103,8 +106,10 @@ class Shadowrun(Game):
         add_skills(sheet, table)
         add_martial_arts(sheet)
         for thing in sheet.things("maneuver"):
-            usable = x.any_of(rolls.usable(way, sheet) for way in self._ways_in_scope(thing, draft))
-            sheet.add(thing, x.when(usable, 1), requires=x.TRUE)
+            ways = list(self._ways_in_scope(thing, draft))
+            usable = x.any_of(rolls.usable(way, sheet) for way in ways)
+            dice = x.highest(*(rolls.dice(way, sheet) for way in ways))
+            sheet.add(thing, dice, has=usable, requires=x.TRUE, remarks=((usable, "dice"),))
         self._note_lost_karma(draft)
 
     def subjects(self, name: str, roll: Roll) -> Sequence[str]:
@@ -173,15 +178,14 @@ class Shadowrun(Game):
         rolled: dict[str, list[str]] = defaultdict(list)
         entries = [(name, aim.roll) for name, aim in request.goals.items()]
         entries += [(name, limit.roll) for name, limit in request.limits.items() if limit.bands.keys() - {"level"}]
-        entries += [(thing.name, self._plain) for thing in self._named if thing.kind == "maneuver"]
-        seen = set()
         for name, roll in entries:
             with suppress(Mistake, RequestError):  # raised again when the entry itself is read
                 for subject in self._chosen(name, roll):
-                    if roll is not self._plain or subject not in seen:
-                        rolled[subject] += [each for way in self._ways(subject, roll) for each in way.needs(self.book)]
-                    seen.add(subject)
+                    rolled[subject] += self._needed_to_roll(subject, roll)
         return rolled
+
+    def _needed_to_roll(self, name: str, roll: Roll) -> list[str]:
+        return [each for way in self._ways(name, roll) for each in way.needs(self.book)]
 
     def _ways(self, name: str, roll: Roll) -> list[rolls.Way]:
         situation = read_situation(roll, self.book, self.request.origin)

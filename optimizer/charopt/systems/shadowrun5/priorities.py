@@ -54,6 +54,11 @@ def assign(sheet: Sheet) -> Priorities:
         values = x.total(from_table(column, "value") for column in COLUMNS)
         sheet.draft.require(x.equal(values, total), f"The values of the priorities must add up to {total}.")
     _add_resources(sheet, from_table("resources", "resources"))
+    pins, watched = sheet.campaign.priorities, {RESOURCES, column_name("magic"), column_name("resources")}
+    if pins.magic is None and pins.resources is None and not watched & sheet.draft.named:
+        # A mundane can swap these two letters without touching any score or cost, so the money gets the better one.
+        richer = x.at_least(from_table("resources", "value"), from_table("magic", "value"))
+        sheet.draft.require(x.implies(mundane, richer), "A mundane's magic priority should be below that of resources.")
 
     special = ((metatypes[name][1][letter], taken) for (letter, name), taken in offers["metatype"].items())
     pools = (
@@ -92,7 +97,7 @@ def _add_resources(sheet: Sheet, thousands: Expr) -> None:
     if RESOURCES not in sheet.draft.scope:
         return
     rules = sheet.book.creation
-    wanted = RESOURCES in sheet.draft.named
+    wanted = RESOURCES in sheet.draft.named and not sheet.campaign.in_play
     converted = sheet.bookkeep("karma for nuyen", rules.karma_for_nuyen if wanted else 0)
     level = thousands + converted * rules.thousand_nuyen_per_karma
     remarks = ((x.TRUE, "thousands of nuyen"),)

@@ -154,7 +154,7 @@ def _outcome(way: Way, measure: str, modifier: int, sheet: Sheet) -> Outcome:
 
 def _may_fall_below_zero(way: Way, modifier: int, book: Rulebook) -> bool:
     """Judged for an attribute of 1, no rating and every penalty that a quality can give."""
-    penalties = sum(min(dice, 0) for quality in book.qualities.values() for dice in quality.dice.values())
+    penalties = sum(min(bonus, 0) for quality in book.qualities.values() for bonus in quality.dice.values())
     return bool(way.action.attribute) or 1 + min(book.dice.untrained, 0) + way.action.dice + penalties + modifier < 0
 
 
@@ -196,6 +196,12 @@ def usable(way: Way, sheet: Sheet) -> Expr:
     return x.all_of(conditions)
 
 
+def dice(way: Way, sheet: Sheet) -> Expr:
+    """The dice rolled without modifiers, or no level if the character may not make the roll."""
+    pool = _pool(way, way.weapon(sheet.book)[1], sheet)
+    return x.when(usable(way, sheet), x.apply(Odds(attacks=way.attacks).pool, pool))
+
+
 def _pool(way: Way, weapon: e.Weapon, sheet: Sheet) -> Expr:
     book, action = sheet.book, way.action
     parts = [sheet.value(action.attribute) if action.attribute else sheet.level(book.skill(way.skill).attribute)]
@@ -206,8 +212,8 @@ def _pool(way: Way, weapon: e.Weapon, sheet: Sheet) -> Expr:
     if way.situation.options.push_the_limit:
         parts.append(sheet.level("Edge"))
     for quality in sheet.things("quality"):
-        dice = book.qualities[quality.base].dice
-        parts.append(x.Has(quality.name) * sum(dice.get(name, 0) for name in {way.skill, way.subject.name}))
+        bonuses = book.qualities[quality.base].dice
+        parts.append(x.Has(quality.name) * sum(bonuses.get(name, 0) for name in {way.skill, way.subject.name}))
     return x.total(parts) + action.dice
 
 
@@ -250,20 +256,20 @@ def _limit(way: Way, weapon: e.Weapon, sheet: Sheet) -> Expr | None:
 def _against(way: Way, weapon: e.Weapon, sheet: Sheet, doubts: list[str]) -> Expr | None:
     """The opponent's dice, or None if nobody opposes the roll."""
     action, opponent = way.action, way.situation.opponent
-    dice = way.situation.options.against
-    if dice is None and action.opposed:
-        dice = opponent.dice(action.opposed)
-    if not dice:
+    theirs = way.situation.options.against
+    if theirs is None and action.opposed:
+        theirs = opponent.dice(action.opposed)
+    if not theirs:
         return None
     if action.opposed != "defense" or not way.skill:
-        return x.Const(dice + action.defense)
+        return x.Const(theirs + action.defense)
     if sheet.book.skill(way.skill).attack != "melee":
         bullets = 1 if action.ap_multiple > 1 else (weapon.bullets or way.attacks) // way.attacks
-        return x.Const(max(dice + action.defense - (bullets - 1), 0))
+        return x.Const(max(theirs + action.defense - (bullets - 1), 0))
     advantage = _reach(way, weapon, sheet) - opponent.reach
     if advantage != x.ZERO:
         doubts.append("how reach changes the defense")
-    return x.highest(dice + action.defense - advantage, 0)
+    return x.highest(theirs + action.defense - advantage, 0)
 
 
 def _reach(way: Way, weapon: e.Weapon, sheet: Sheet) -> Expr:

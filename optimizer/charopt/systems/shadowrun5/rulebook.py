@@ -198,7 +198,7 @@ class Rulebook:
             elif changes:
                 table[key] = entry.model_copy(update=changes)
             with self._mistakes.at(self.catalog.place(section, name)):
-                self._check_whole(key, entry)
+                self._check_whole(key, table.get(key, entry))
 
     def _linked(self, entry: Entry, field: str, value: object) -> object:
         match entry, field, value:
@@ -228,6 +228,10 @@ class Rulebook:
                 raise Mistake('rolls nothing. Give it a skill, an attribute or weapon = "any".')
             case e.Action(damage=int(), weapon=None) if not (entry.skill and self._attacks(entry.skill)):
                 raise Mistake('does damage without a weapon. Give it a combat skill or weapon = "any".')
+            case e.Metatype(minimum=minimum, maximum=maximum):
+                for attribute, rating in minimum.items():
+                    if not 1 <= rating <= maximum.get(attribute, self.caps.attribute):
+                        raise Mistake(f"has a minimum {attribute} that is not between 1 and its maximum. Change one.")
             case e.Technique(banned=False) if not self.teachers(name):
                 raise Mistake('is taught by no style. Name some, as in styles = ["Karate"].')
             case e.Skill(knowledge=True, group=group) | e.Skill(specific=True, group=group) if group:

@@ -91,7 +91,7 @@ class Sheet:
     def lean(self, condition: Expr, name: str, unconfirmed: str) -> None:
         """Have the report say that the build leans on an unconfirmed rule, while the condition holds."""
         if condition != x.FALSE:
-            self.draft.notes.append((condition, f"This build leans on an unconfirmed rule: {name} ({unconfirmed})."))
+            self.draft.notes.append((condition, f"This build leans on an unconfirmed rule: {unconfirmed} ({name})."))
 
 
 @dataclass(frozen=True)
