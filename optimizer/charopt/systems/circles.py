@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from charopt.core.graph import cycles
 from charopt.errors import RequestError
 from charopt.systems.game import Game
 from charopt.systems.house_rules import circular
@@ -12,8 +13,6 @@ def refuse_circles(game: Game, links: Mapping[str, Iterable[str]]) -> None:
     import networkx as nx
 
     graph = nx.DiGraph([(name, other) for name, others in links.items() for other in others])
-    groups = nx.strongly_connected_components(graph)
-    circles = sorted(sorted(group) for group in groups if graph.subgraph(group).number_of_edges())
-    errors = [circular(game, circle, "is computed from itself") for circle in circles]
+    errors = [circular(game, circle, "is computed from itself") for circle in sorted(cycles(graph))]
     if errors:
         raise RequestError(*(message for error in errors for message in error.messages))

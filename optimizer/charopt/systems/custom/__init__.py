@@ -1,0 +1,1 @@
+"""A point-buy game that the user defines in a catalog."""

@@ -1,0 +1,87 @@
+"""The sections of a catalog that defines a game."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from charopt.formats import bounds
+from charopt.formats.catalog import Entry, FormulaText
+from charopt.formats.request_schema import Modifier, Points
+from charopt.formats.tables import Table, Whole, Word
+
+
+def _as_text(value: object) -> object:
+    return str(value) if type(value) is int else value
+
+
+def _as_price(value: Any) -> Any:
+    if isinstance(value, str):
+        return {"table": value}
+    return value if isinstance(value, dict) else {"steps": value if isinstance(value, list) else [value]}
+
+
+Formula = Annotated[FormulaText, BeforeValidator(_as_text)]
+"""A formula, or a plain number."""
+Ranks = Annotated[Whole, Field(ge=0, le=bounds.LEVEL)]
+
+
+class Price(Table):
+    """A `cost`: one number for every step, a list of them, or the name of a cost table."""
+
+    steps: tuple[Points, ...] = ()
+    table: str = ""
+
+
+class CostTable(Entry):
+    steps: tuple[Points, ...] = ()
+    """The price of each step up. The last one repeats."""
+    totals: tuple[Points, ...] = ()
+    """In place of `steps`: the price of one step, of two together, and so on. Nothing can be bought beyond them."""
+
+
+class GameSettings(Entry):
+    budget: Points | None = None
+
+
+class Bought(Entry):
+    cost: Annotated[Price, BeforeValidator(_as_price)]
+    cap: Formula = ""
+    """The highest level."""
+    creation_cap: Formula = ""
+    bonuses: dict[str, Modifier] = Field({})
+    """What each rank adds to other traits."""
+
+
+class Attribute(Bought):
+    start: Formula = "0"
+    min: Modifier | None = None
+    """It may be sold down to this level. Each level sold gives back the price of the first step."""
+    rolled: bool = True
+
+
+class Skill(Bought):
+    base: Formula = "0"
+    ranks: Ranks | None = None
+    """The most that may be bought."""
+    untrained: Annotated[Whole, Field(ge=-bounds.LEVEL, le=0)] = 0
+    needs_training: bool = False
+
+
+class Advantage(Bought):
+    ranks: Ranks = 1
+
+
+class Derived(Entry):
+    formula: Annotated[Formula, Field(min_length=1)]
+    rolled: bool = False
+    cap: Formula = ""
+
+
+class GameRule(Entry):
+    requires: Annotated[FormulaText, Field(min_length=1)]
+    message: str = ""
+    creation_only: bool = False
+
+
+class Campaign(Table):
+    creation: Annotated[Literal["points", "none"], Word] = "points"

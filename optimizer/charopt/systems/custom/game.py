@@ -1,0 +1,92 @@
+"""A user's own game as the shared code sees it."""
+
+from collections.abc import Iterable, Iterator
+
+from charopt.core import expr as x
+from charopt.core.problem import Outcome
+from charopt.errors import Mistake, RequestError
+from charopt.formats.catalog import Catalog
+from charopt.formats.request import Request, Roll, unknown_option
+from charopt.formats.tables import validate
+from charopt.systems.circles import refuse_circles
+from charopt.systems.custom.definition import SECTIONS, Definition
+from charopt.systems.custom.entries import Bought, Campaign, Skill
+from charopt.systems.custom.sheet import KINDS, Sheet
+from charopt.systems.draft import Draft
+from charopt.systems.game import Game, Listing, level_outcome
+
+
+class CustomGame(Game):
+    title = "Custom game"
+    sections = SECTIONS
+
+    def __init__(self, request: Request, catalog: Catalog) -> None:
+        super().__init__(request, catalog)
+        validate(Campaign, request.campaign, request.origin, "campaign")
+        for table in ("opponent", "weapon"):
+            if getattr(request, table):
+                raise RequestError(f"{request.place(table)} means nothing in a custom game. Remove it.")
+        self.definition = game = Definition(catalog)
+        if not game.traits:
+            raise RequestError(
+                f"{request.place('catalogs')} defines no attributes or skills. Name the file of your game, as in "
+                'catalogs = ["my-game.toml"]. `charopt init custom` writes one to start from.'
+            )
+        refuse_circles(self, {name: game.computed_from(name) for name in game.traits})
+
+    @property
+    def budget(self) -> int | None:
+        return self.definition.budget if self.request.budget is None and not self.in_play else self.request.budget
+
+    def resolve(self, name: str) -> str:
+        return self.definition.names.find(name)
+
+    def standing(self) -> Iterable[str]:
+        """Attributes, derived values, and whatever a rule asks of every character."""
+        game = self.definition
+        rules = (rule for rule in game.rules.values() if not (rule.creation_only and self.in_play))
+        asked = [name for rule in rules for name in game.demanded(rule)]
+        return [*(name for name, section in game.sections.items() if section in ("attributes", "derived")), *asked]
+
+    def needs(self, name: str) -> Iterable[str]:
+        """An advantage that only adds to a level has to be named, like one that gives a bonus."""
+        game = self.definition
+        rolled = [other for other in game.computed_from(name) if game.sections[other] != "advantages"]
+        return [*rolled, *game.required(name)]
+
+    def define(self, draft: Draft) -> None:
+        bands = (limit.bands["level"] for limit in self.request.limits.values() if "level" in limit.bands)
+        highest_limit = max((int(band.low or 0) for band in bands), default=0)
+        Sheet(self.definition, draft, self.budget, highest_limit, self.in_play).write()
+
+    def outcome(self, name: str, roll: Roll, modifier: int, draft: Draft) -> Outcome:
+        for option in (*roll.options, *(table for table in ("opponent", "weapon") if getattr(roll, table))):
+            raise unknown_option(option)
+        entry, dice = self.definition.traits[name], self.definition.dice
+        if roll.measure == "level" or not (isinstance(entry, Skill) or getattr(entry, "rolled", False)):
+            return level_outcome(draft.traits[name])
+        if roll.measure in ("damage", "hit"):
+            raise Mistake(
+                f"is measured by {roll.measure}, which a custom game does not define. "
+                'Write it as a derived value, and use measure = "level".'
+            )
+        if dice is None:
+            raise Mistake('is a roll, but the game has no dice. Add [settings.dice] to it, or use measure = "level".')
+        if roll.measure == "chance":
+            return Outcome(name, lambda level: dice.chance(level + modifier), (x.Level(name),), dice.unconfirmed)
+        if dice.method != "pool":
+            raise Mistake('is measured by pool, but the game rolls no pools. Use measure = "chance" or "level".')
+        return Outcome(name, lambda level: max(level + modifier, 0), (x.Level(name),))
+
+    def listings(self) -> Iterator[Listing]:
+        game = self.definition
+        for name, entry in game.traits.items():
+            details = {}
+            if isinstance(entry, Bought):
+                steps = game.steps(entry)
+                details["cost"] = ", ".join(map(str, steps.prices))
+                details["bonuses"] = ", ".join(f"{word} {amount:+}" for word, amount in entry.bonuses.items())
+            stated = entry.model_dump(exclude_defaults=True, exclude={"source", "unconfirmed", "banned", "aliases"})
+            details = {key.replace("_", " "): str(value) for key, value in stated.items()} | details
+            shown = {key: text for key, text in details.items() if text}
+            yield Listing(name, KINDS[game.sections[name]], shown, entry.facts)

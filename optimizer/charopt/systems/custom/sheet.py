@@ -1,0 +1,134 @@
+"""A character of a user's game as purchases, traits and rules."""
+
+from dataclasses import dataclass, replace
+
+from charopt.core import expr as x
+from charopt.core.expr import Expr
+from charopt.core.problem import Currency, Trait
+from charopt.errors import Mistakes
+from charopt.formats import bounds, formula
+from charopt.systems.custom.definition import Definition, Steps
+from charopt.systems.custom.entries import Advantage, Attribute, Bought, Derived, Skill
+from charopt.systems.draft import Draft
+
+POINTS = "points"
+KINDS = {"attributes": "attribute", "derived": "derived", "skills": "skill", "advantages": "advantage"}
+_OPEN_RANKS = 100
+"""Where nothing limits a trait, the search goes this far at least, and as far as a budget or a limit leads."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    game: Definition
+    draft: Draft
+    budget: int | None
+    highest_limit: int
+    in_play: bool
+
+    def write(self) -> None:
+        game, draft, mistakes = self.game, self.draft, Mistakes()
+        draft.currencies.append(Currency(POINTS, None if self.budget is None else x.Const(self.budget)))
+        for name in draft.scope:
+            with mistakes.at(game.catalog.place(game.sections[name], name)):
+                self._add(name, game.traits[name])
+        for name, rule in game.rules.items():
+            with mistakes.at(game.catalog.place("rules", name)):
+                condition = formula.parse(rule.requires)
+                if not (rule.creation_only and self.in_play):
+                    draft.require(condition.condition(self), rule.message or f"{name} needs {condition.words}.")
+        mistakes.raise_any()
+
+    def level(self, name: str) -> Expr:
+        """In a formula, a skill that is not bought has its untrained level, or 0 if it needs training."""
+        name = self.draft.resolve(name)
+        entry = self.game.traits[name]
+        level = x.Level(name) if name in self.draft.scope else self._level(name, x.ZERO)
+        return x.either(self.has(name), level, 0) if isinstance(entry, Skill) and entry.needs_training else level
+
+    def has(self, name: str) -> Expr:
+        return self.draft.has(name)
+
+    def scale(self, name: str) -> int:
+        return 1
+
+    def _value(self, text: str) -> Expr:
+        return formula.parse(text).value(self)
+
+    def _level(self, name: str, rank: Expr) -> Expr:
+        game = self.game
+        bonus = x.weighted(
+            (amount, x.Rank(giver))
+            for giver in self.draft.scope
+            for word, amount in getattr(game.traits[giver], "bonuses", {}).items()
+            if game.names.find(word) == name
+        )
+        match game.traits[name]:
+            case Derived(formula=text):
+                return self._value(text) + bonus
+            case Attribute(start=start):
+                return self._value(start or "0") + rank + bonus
+            case Skill(base=base, needs_training=True):
+                return x.when(x.at_least(rank, 1), self._value(base or "0") + rank + bonus)
+            case Skill(base=base, untrained=untrained):
+                return self._value(base or "0") + x.apply(_Training(untrained), rank) + bonus
+            case _:
+                return rank
+
+    def _add(self, name: str, entry: Bought | Derived) -> None:
+        draft, kind = self.draft, KINDS[self.game.sections[name]]
+        requires = formula.parse(entry.requires) if entry.requires else None
+        condition = requires.condition(self) if requires else x.TRUE
+        if isinstance(entry, Derived):
+            level = x.when(condition, self._level(name, x.ZERO))
+            trait = Trait(name, kind, level, x.usable(level), facts=entry.facts)
+        else:
+            steps = self.game.steps(entry)
+            rank = draft.buy(name, self._ranks(name, entry, steps))
+            cost = steps.prices[0] * rank if len(set(steps.prices)) == 1 else x.apply(steps, rank)
+            facts = replace(entry.facts, unconfirmed=entry.unconfirmed or steps.unconfirmed)
+            level, bought = self._level(name, rank), x.at_least(rank, 1)
+            trait = Trait(name, kind, level, bought, name, {POINTS: cost}, condition, facts=facts)
+        draft.add(replace(trait, requires_text=requires.words if requires else ""))
+        self._limit(name, entry)
+
+    def _limit(self, name: str, entry: Bought | Derived) -> None:
+        draft, level = self.draft, x.Level(name)
+        caps = {"": entry.cap, " at creation": "" if self.in_play else getattr(entry, "creation_cap", "")}
+        for period, text in caps.items():
+            if text:
+                within = x.at_most(level, self._value(text))
+                # A cap stops the buying. A skill that has no ranks goes where its base takes it.
+                rule = x.implies(x.Has(name), within) if isinstance(entry, Skill | Advantage) else within
+                draft.require(rule, f"{name} is above its cap{period}, {formula.parse(text).words}.")
+        if isinstance(entry, Bought) and (most := self._most_ranks(entry)) is not None:
+            draft.require(x.at_most(x.Rank(name), most), f"{name} can be bought only up to rank {most}.")
+        if isinstance(entry, Attribute) and entry.min is not None:
+            draft.require(x.at_least(level, entry.min), f"{name} is below its minimum, {entry.min}.")
+
+    def _most_ranks(self, entry: Bought) -> int | None:
+        steps = self.game.steps(entry)
+        limits = (getattr(entry, "ranks", None), None if steps.endless else len(steps.prices))
+        return min((limit for limit in limits if limit is not None), default=None)
+
+    def _ranks(self, name: str, entry: Bought, steps: Steps) -> range:
+        most = self._most_ranks(entry)
+        if most is None:
+            holding = self.draft.character.get(name)
+            held = int(holding.level or 0) if holding else 0
+            affordable = (self.budget or 0) // max(steps.prices[-1], 1) + len(steps.prices)
+            most = min(max(affordable, self.highest_limit) + max(held, 0) + _OPEN_RANKS, bounds.LEVEL)
+        if not (isinstance(entry, Attribute) and entry.min is not None):
+            return range(most + 1)
+        start = self._value(entry.start or "0")
+        depth = start.value - entry.min if isinstance(start, x.Const) and start.value is not None else _OPEN_RANKS
+        return range(-min(max(depth, 0), bounds.LEVEL), most + 1)
+
+
+@dataclass(frozen=True)
+class _Training:
+    """What a skill's ranks add to its base."""
+
+    untrained: int
+
+    def __call__(self, rank: int) -> int:
+        return rank if rank > 0 else self.untrained

@@ -1,0 +1,1 @@
+"""d00Lite, the percentile system of BareBones Fantasy and Covert Ops."""

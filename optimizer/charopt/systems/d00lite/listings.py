@@ -1,0 +1,43 @@
+"""The d00Lite catalog as `charopt catalog` shows it."""
+
+from collections.abc import Iterator, Mapping
+
+from charopt.formats.catalog import Entry
+from charopt.systems.d00lite.rulebook import Rulebook
+from charopt.systems.game import Listing
+
+_SHOWN_ELSEWHERE = {"source", "unconfirmed", "banned", "cost", "unconfirmed_bonuses", "standing", "halves"}
+
+
+def listings(book: Rulebook) -> Iterator[Listing]:
+    ability_price = ", ".join(f"{dp} DP from {score}" for score, dp in sorted(book.ability_price.from_score.items()))
+    for name, ability in book.abilities.items():
+        yield Listing(name, "attribute", {"cost": ability_price}, book.price_facts(ability, "ability_price"))
+    for name, derived in book.derived.items():
+        yield Listing(name, "derived", _details(derived), derived.facts)
+    for name, race in book.races.items():
+        yield Listing(name, "race", _details(race), race.facts)
+    for name, skill in book.skills.items():
+        details = {**_details(skill), "cost": f"{_text(book.skill_price.levels)} DP by level"}
+        yield Listing(name, "skill", details, book.price_facts(skill, "skill_price"))
+        for part in book.scores_of(name):
+            yield Listing(part, "score", {"ability": book.scores[part].ability, "skill": name}, skill.facts)
+    for name, action in book.actions.items():
+        if technique := book.techniques.get(name):
+            price = book.technique_price.dp if technique.cost is None else technique.cost
+            yield Listing(name, "technique", {"cost": f"{price} DP", **_details(technique)}, technique.facts)
+        else:
+            yield Listing(name, "maneuver", _details(action), action.facts)
+
+
+def _details(entry: Entry) -> dict[str, str]:
+    stated = entry.model_dump(exclude_defaults=True, exclude=_SHOWN_ELSEWHERE)
+    return {key.replace("_", " "): _text(value) for key, value in reversed(stated.items())}
+
+
+def _text(value: object) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key} {_text(part)}" for key, part in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_text, value))
+    return {True: "yes", False: "no"}[value] if isinstance(value, bool) else str(value)

@@ -1,0 +1,262 @@
+"""A d00Lite character as purchases, traits and rules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, permutations
+from typing import Any
+
+from charopt.core import expr as x
+from charopt.core.expr import Expr
+from charopt.core.problem import Currency, Trait
+from charopt.formats import bounds, formula
+from charopt.formats.names import listing
+from charopt.systems.d00lite import ways
+from charopt.systems.d00lite.rulebook import ARMOR, WEAPONS_IN_HAND
+from charopt.systems.d00lite.rules import ROLES, Rules, role_key
+from charopt.systems.draft import Draft
+
+DP = "dp"
+_OPEN_SCORE = 250
+"""Abilities have no ceiling. The search goes this high at least, and as high as a budget or a limit leads."""
+_MOST_REPEATS = 50
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rules: Rules
+    draft: Draft
+    budget: int | None
+
+    def write(self) -> None:
+        book, draft = self.rules.book, self.draft
+        draft.currencies.append(Currency(DP, None if self.budget is None else x.Const(self.budget)))
+        draft.scales.update({name: 2 for name, derived in book.derived.items() if derived.halves})
+        self._abilities()
+        self._races()
+        self._skills()
+        for name in draft.scope:
+            if name in book.derived:
+                self._derived(name)
+        for name in draft.scope:
+            if name in book.techniques:
+                self._technique(name)
+            elif name in book.actions:
+                self._action(name)
+
+    @property
+    def _in_play(self) -> bool:
+        return self.rules.campaign.creation == "none"
+
+    @property
+    def _scores(self) -> tuple[int, ...]:
+        return self.rules.campaign.scores or self.rules.book.creation.scores
+
+    def _requirement(self, name: str) -> dict[str, Any]:
+        """The keys of a `Trait` that hold the entry's prerequisite."""
+        text = self.rules.book.entry(name).requires
+        parsed = formula.parse(text) if text else None
+        return {"requires": parsed.condition(self.draft), "requires_text": parsed.words} if parsed else {}
+
+    def _lean(self, condition: Expr, price: str) -> None:
+        """Have the result say so if it leans on an unconfirmed price."""
+        if doubt := self.rules.book.price_doubt(price):
+            self.draft.leanings.append((condition, doubt))
+
+    @cached_property
+    def _ability_prices(self) -> list[int]:
+        """The DP that each score would cost from 0. A point is priced by the new score."""
+        bands = sorted(self.rules.book.ability_price.from_score.items())
+        steps = (next((dp for low, dp in reversed(bands) if score >= low), bands[0][1]) for score in range(1, 2_001))
+        return list(accumulate(steps, initial=0))
+
+    def _highest_score(self, name: str) -> int:
+        prices, request = self._ability_prices, self.rules.request
+        holding = self.draft.character.get(name)
+        start = max(*self._scores, int(holding.level or 0) if holding else 0)
+        funds = prices[start] + (self.budget or 0)
+        affordable = max((score for score, price in enumerate(prices) if price <= funds), default=start)
+        bands = (limit.bands["level"] for limit in request.limits.values() if "level" in limit.bands)
+        # A skill score takes half of its ability.
+        asked = max((2 * int(band.low or 0) for band in bands), default=0)
+        return min(max(_OPEN_SCORE, affordable + max(self._racial_bonuses), asked), bounds.LEVEL)
+
+    @cached_property
+    def _racial_bonuses(self) -> list[int]:
+        book = self.rules.book
+        bonuses = (bonus for race in book.races.values() for bonus in race.bonuses.items())
+        return [0, *(amount for word, amount in bonuses if book.names.get(word) in book.abilities)]
+
+    def _assign_scores(self) -> Mapping[str, Expr]:
+        """The starting score that each ability is given."""
+        orders = sorted(set(permutations(self._scores)), reverse=True)
+        order = self.draft.buy("order of the starting scores", range(len(orders)), bookkeeping=True)
+        columns = zip(self.rules.book.abilities, zip(*orders, strict=True), strict=True)
+        return {name: x.lookup(column, order) for name, column in columns}
+
+    def _abilities(self) -> None:
+        book, draft, lowest = self.rules.book, self.draft, min(self._scores)
+        given = {} if self._in_play else self._assign_scores()
+        assumed = []
+        for name, entry in book.abilities.items():
+            holding = draft.character.get(name)
+            stated = None if holding is None or holding.level is None else int(holding.level)
+            free = given.get(name, x.Const(lowest)) + self.rules.bonus(draft, name)
+            first = max(lowest + min(self._racial_bonuses) if stated is None else stated, 0)
+            # The rank is the score itself, so that a goal on it needs no sum.
+            level: Expr = draft.buy(name, range(first, max(self._highest_score(name), first) + 1), first)
+            if stated is None:
+                level = x.highest(level, free)
+                assumed.append(name)
+            elif self._in_play:
+                free = x.Const(first)
+            else:
+                words = f"{name} is below the score that it was given at creation, with its race's bonus."
+                draft.require(x.at_least(level, free), words)
+            cost = x.lookup(self._ability_prices, level) - x.lookup(self._ability_prices, free)
+            first_band = x.at_most(free + 1, [*sorted(book.ability_price.from_score), bounds.LEVEL][1] - 1)
+            self._lean(x.all_of([x.at_least(cost, 1), first_band]), "ability_price")
+            draft.add(
+                Trait(
+                    name,
+                    "attribute",
+                    level,
+                    has=x.TRUE,
+                    purchase=name,
+                    costs={DP: x.highest(cost, 0)},
+                    remarks=tuple(
+                        (x.equal(given[name], score), f"given {score}") for score in {*self._scores} if given
+                    ),
+                    facts=entry.facts,
+                    **self._requirement(name),
+                )
+            )
+        if self._in_play and assumed:
+            words = (
+                f"[character] gives no {listing(assumed)}: a missing ability starts at {lowest}, plus any race's bonus."
+            )
+            draft.notes.append((x.TRUE, words))
+
+    def _races(self) -> None:
+        book, draft = self.rules.book, self.draft
+        races = {name: draft.buy(name, (0, 1)) for name in book.races if name in draft.scope}
+        for name, chosen in races.items():
+            facts = book.races[name].facts
+            draft.add(Trait(name, "race", chosen, x.at_least(chosen, 1), name, facts=facts, **self._requirement(name)))
+            if self._in_play and name not in draft.character:
+                draft.require(x.at_most(chosen, 0), f"A race is chosen at creation: put {name} in [character].")
+        count = x.total(races.values())
+        draft.require(x.at_most(count, 1), "A character has only one race.")
+        if self.rules.campaign.any_race and not self._in_play:
+            draft.require(x.at_least(count, 1), "A character needs a race.")
+        elif not self._in_play:
+            draft.notes.append((x.at_most(count, 0), "No race is chosen, so no racial bonus is counted."))
+
+    def _skills(self) -> None:
+        book, draft = self.rules.book, self.draft
+        names = [name for name in book.skills if name in draft.scope]
+        free_levels = 0 if self._in_play else book.creation.free_levels
+        gifts = {name: draft.buy(f"{name}: free level", (0, 1), bookkeeping=True) for name in names if free_levels}
+        for name in names:
+            self._skill(name, gifts.get(name, x.ZERO))
+        given = x.total(gifts.values())
+        draft.require(x.at_most(given, free_levels), f"Creation gives only {free_levels} skill level for free.")
+        if free_levels:
+            words = "A free first level is left: give it to a skill that the request does not name."
+            draft.notes.append((x.at_most(given, free_levels - 1), words))
+        for role in ROLES[1:]:
+            count = x.total(_has_role(name, role) for name in names)
+            draft.require(x.at_most(count, 1), f"Only one skill can be {role}.")
+            if not self._in_play:
+                draft.notes.append((x.at_most(count, 0), f"No skill is {role} yet: choose any that has no role."))
+
+    def _skill(self, name: str, gift: Expr) -> None:
+        book, draft = self.rules.book, self.draft
+        cap, steps = book.skill_rules.cap, book.skill_price.levels
+        holding = draft.character.get(name)
+        level = draft.buy(name, range(cap + 1))
+        role = draft.buy(role_key(name), range(len(ROLES)))
+        draft.require(x.at_most(level, cap), f"{name} is above level {cap}, the highest.")
+        draft.require(x.at_most(gift, level), f"{name} has the free first level, so it is at least level 1.")
+        if self._in_play and not (holding and "role" in holding.options):
+            draft.require(x.at_most(role, 0), f"Roles are chosen at creation: give that of {name} in [character].")
+        held = int(holding.level or bool(holding.has)) if holding else 0
+        levels = max(cap, held)
+        prices = list(accumulate((steps[min(index, len(steps) - 1)] for index in range(levels)), initial=0))
+        paid_for = x.at_least(level - gift, 1 + (held if self._in_play else 0))
+        # A best build that passes over a level has also weighed its price.
+        self._lean(x.TRUE if self.budget and self.rules.request.goals else paid_for, "skill_price")
+        draft.add(
+            Trait(
+                name,
+                "skill",
+                level,
+                has=x.at_least(level, 1),
+                purchase=name,
+                costs={DP: x.highest(x.lookup(prices, level) - steps[0] * gift, 0)},
+                remarks=(*((_has_role(name, word), word) for word in ROLES[1:]), (gift, "first level free")),
+                facts=book.skills[name].facts,
+                **self._requirement(name),
+            )
+        )
+        for part in book.scores_of(name):
+            score = self.rules.score(draft, part)
+            draft.add(Trait(part, "score", score, x.usable(score), facts=book.skills[name].facts))
+
+    def _derived(self, name: str) -> None:
+        book, draft, campaign = self.rules.book, self.draft, self.rules.campaign
+        entry, scale = book.derived[name], draft.scale(name)
+        if entry.best_level_in:
+            skills = (book.scores[score].skill for score in self.rules.attack_scores(entry.best_level_in))
+            level = x.highest(0, *map(x.Level, skills)) * scale
+        else:
+            level = formula.parse(entry.formula).value(draft, scale)
+        gear = {ARMOR: campaign.armor, WEAPONS_IN_HAND: campaign.weapons_in_hand}.get(name, 0)
+        primary = x.total(
+            x.either(_has_role(skill, "primary"), amount * x.Level(skill), 0)
+            for skill in book.skills
+            if skill in draft.scope
+            for word, amount in book.skills[skill].primary_bonuses.items()
+            if book.names.get(word) == name
+        )
+        level += (self.rules.bonus(draft, name) + primary + gear) * scale
+        listed = entry.standing or name in draft.named
+        draft.add(Trait(name, "derived", level, x.at_least(level, 1), scale=scale, listed=listed, facts=entry.facts))
+
+    def _technique(self, name: str) -> None:
+        book, draft = self.rules.book, self.draft
+        entry = book.techniques[name]
+        times = draft.buy(name, range(_MOST_REPEATS + 1) if entry.most else (0, 1))
+        most = formula.parse(entry.most) if entry.most else None
+        words = f"at most as often as {most.words}" if most else "only once"
+        draft.require(x.at_most(times, most.value(draft) if most else 1), f"{name} can be bought {words}.")
+        price = book.technique_price.dp if entry.cost is None else entry.cost
+        bought = x.at_least(times, 1)
+        draft.add(
+            Trait(
+                name,
+                "technique",
+                times,
+                bought,
+                name,
+                {DP: price * times},
+                facts=entry.facts,
+                **self._requirement(name),
+            )
+        )
+
+    def _action(self, name: str) -> None:
+        entry = self.rules.book.actions[name]
+        if text := entry.level or entry.percent:
+            level = formula.parse(text).value(self.draft)
+        elif entry.rolls:
+            level = x.highest(*(way.level for way in ways.ways(self.rules, self.draft, name)))
+        else:
+            level = x.TRUE
+        level = x.when(ways.allowed(self.rules, self.draft, name), level)
+        text = formula.parse(entry.requires).words if entry.requires else ""
+        self.draft.add(Trait(name, "maneuver", level, x.usable(level), requires_text=text, facts=entry.facts))
+
+
+def _has_role(skill: str, role: str) -> Expr:
+    return x.equal(x.Rank(role_key(skill)), ROLES.index(role))
