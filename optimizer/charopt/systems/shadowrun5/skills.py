@@ -131,7 +131,9 @@ class _Skills:
             by_skill[thing.base].append(bought)
         for skill, each in () if self.campaign.in_play else by_skill.items():
             message = f"{skill} may have only {most} specialization at creation (an unconfirmed cap)."
-            sheet.draft.require(x.at_most(x.total(each), most) if len(each) > most else x.TRUE, message)
+            if len(each) > most:
+                sheet.draft.require(x.at_most(x.total(each), most), message)
+                sheet.lean(x.equal(x.total(each), most), skill, "the cap on specializations at creation")
 
     def add_grant(self, talent: str, letter: str, grant: e.Grant, taken: Expr) -> None:
         """Free ratings are the lowest of the pooled ones, so they come off the points paid."""
