@@ -18,7 +18,7 @@ from charopt.systems.assemble import assemble
 def check(source: Source, *, time_limit: float = DEFAULT_TIME_LIMIT) -> Result:
     """Levels, costs and broken rules of a request's `[character]` or of a GCS sheet: `legal` or `illegal`."""
     assembly = assemble(read(source))
-    problem, character = assembly.problem, assembly.character
+    problem, character = assembly.game.as_it_stands(assembly.problem), assembly.character
     build = present_build(assembly, checked_time_limit(time_limit))
     if assembly.game.in_play:
         problem = free_of_charge(problem, build)

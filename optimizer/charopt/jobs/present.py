@@ -132,7 +132,8 @@ def _solved(assembly: Assembly, direct: Build, by_level: set[str], time_limit_se
     pools = budgets(replace(problem, currencies=problem.currencies[1:]))
     pinned = [key for key in problem.skills if key not in by_level and direct.ranks[key]]
     objectives = [
-        x.total([*reached, *exact]),
+        x.total(reached),
+        x.total(exact),
         x.total([*rules, *met, *pools]),
         (main.available or 0) - spending(problem, main.name),
         *(-spending(problem, currency.name) for currency in problem.currencies[1:]),

@@ -54,10 +54,11 @@ def level_text(trait: TraitResult, result: Result) -> str:
     """The level, or yes and no for what is only had or not."""
     if trait.kind == "custom":
         return ""
-    problem = result._basis.assembly.problem if result._basis else None
-    key = problem.traits[trait.name].purchase if problem and trait.name in problem.traits else None
-    if problem and key and trait.level in (0, 1) and list(problem.purchases[key].values[:3]) == [0, 1]:
-        return "yes" if trait.level else "no"
+    if result._basis and trait.level in (0, 1):
+        problem = result._basis.assembly.problem
+        rule = problem.traits[trait.name]
+        if rule.level == rule.has or (rule.purchase and list(problem.purchases[rule.purchase].values[:3]) == [0, 1]):
+            return "yes" if trait.level else "no"
     return number(trait.level)
 
 

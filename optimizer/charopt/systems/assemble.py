@@ -79,10 +79,7 @@ def _construct(kind: type[Game], request: Request, catalog: catalogs.Catalog, mi
 
 def _baseline(game: Game, request: Request) -> dict[str, Limit]:
     path = catalogs.BUILT_IN / request.system / "requests" / "baseline.toml"
-    own = set()
-    for name in request.limits:
-        with Mistakes().at(name):  # reported with the other unknown names
-            own.add(game.resolve(name))
+    own = {_known(game, name) for name in request.limits}
     preset = read({"system": request.system, **read_toml(path)}).limits if path.exists() else {}
     return {name: limit for name, limit in preset.items() if limit.roll.best_of or game.resolve(name) not in own}
 
@@ -152,7 +149,7 @@ def _resolve(
                         continue
                     raise RequestError
                 names = game.subjects(written, entry.roll)
-                plain = len(names) == 1 and not entry.roll.best_of and not entry.roll.options
+                plain = not entry.roll.best_of and not entry.roll.options and list(names) == [_known(game, written)]
                 if plain and (first := seen.setdefault(tuple(names), written)) != written:
                     raise _twice(names[0], first)
                 subjects[section][written] = names
@@ -162,6 +159,13 @@ def _resolve(
         with mistakes.at(f"{request.place('allow')} has {written!r}, which"):
             allowed.append(game.resolve(written))
     return held, subjects["limits"], subjects["goals"], allowed
+
+
+def _known(game: Game, written: str) -> str | None:
+    try:
+        return game.resolve(written)
+    except Mistake:
+        return None
 
 
 def _twice(name: str, first: str) -> Mistake:

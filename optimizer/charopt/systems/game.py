@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from charopt.core.expr import Expr, Level
-from charopt.core.problem import Facts, Outcome, Share, Trait
+from charopt.core.problem import Facts, Outcome, Problem, Share, Trait
 from charopt.formats.catalog import Catalog
 from charopt.formats.request import Request, Roll, unknown_option
 
@@ -110,6 +110,14 @@ class Game(ABC):
         """The ranks, by purchase, that a key such as `role = "primary"` fixes in `[character]` or `[limits]`."""
         raise unknown_option(option)
 
+    def check_formula_name(self, name: str) -> None:
+        """Raises a `Mistake` for a name that a catalog's formula may not use."""
+        self.resolve(name)
+
+    def as_it_stands(self, problem: Problem) -> Problem:
+        """The problem as `check` judges it: without the freedom and the allowances that only a search needs."""
+        return problem
+
     def attacks(self, draft: Draft) -> Sequence[str]:
         """The traits in the draft that `damage` and `hit` can measure."""
         return ()
@@ -121,8 +129,12 @@ class Game(ABC):
 
 def level_outcome(trait: Trait) -> Outcome:
     """A trait that counts by its level."""
-    return Outcome(trait.name, Share(trait.scale), (Level(trait.name),))
+    return Outcome(trait.name, _Levels(trait.scale), (Level(trait.name),))
 
 
 def counts_by_level(outcome: Outcome) -> bool:
-    return isinstance(outcome.function, Share) and isinstance(outcome.arguments[0], Level)
+    return isinstance(outcome.function, _Levels)
+
+
+class _Levels(Share):
+    """Marks the outcomes that `level_outcome` made."""

@@ -23,7 +23,7 @@ def check(game: Game) -> None:
                 waiting[fold(name)] = name, requires
                 for needed in requires.names if (section, name) in catalog.house_rules else ():
                     with mistakes.at(f"{place} names {needed!r}, which"):
-                        game.resolve(needed)
+                        game.check_formula_name(needed)
     mistakes.raise_any()
 
     def key(name: str) -> str:
