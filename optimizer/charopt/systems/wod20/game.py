@@ -130,10 +130,10 @@ class WorldOfDarkness(Game):
                 case BloodPool():
                     draft.add(self._blood_pool(name, draft))
                 case Rated(entry=entry) if entry.adds_to and entry.unconfirmed:
-                    draft.notes.append((x.Has(name), entry.unconfirmed))
+                    draft.leanings.append((x.Has(name), entry.unconfirmed))
 
     def _derive(self, draft: Draft, name: str, kind: str, entry: e.Restricted, value: Expr) -> None:
-        level = x.NOTHING if entry.banned else x.when(requirement(entry, draft), value)
+        level = x.when(requirement(entry, draft), value)
         has = x.usable(x.Level(name))
         draft.add(Trait(name, kind, level, has, requires_text=requirement_text(entry), facts=entry.facts))
 
@@ -144,7 +144,7 @@ class WorldOfDarkness(Game):
         known = sorted(rules.blood_pool)
         pools = [rules.blood_pool[min(g for g in known if g >= each)] for each in range(known[0], known[-1] + 1)]
         if self.book.generation <= _ELDER_GENERATION and rules.unconfirmed:
-            draft.notes.append((x.TRUE, rules.unconfirmed))
+            draft.leanings.append((x.TRUE, rules.unconfirmed))
         return Trait(name, "derived", x.lookup(pools, generation, known[0]), x.TRUE, facts=Facts(rules.source))
 
     def _candidates(self, name: str, roll: Roll) -> list[str]:
@@ -187,19 +187,31 @@ class WorldOfDarkness(Game):
         self, name: str, subjects: Sequence[str], roll: Roll, modifier: int, draft: Draft
     ) -> Sequence[Outcome]:
         candidates = self._candidates(name, roll) if len(subjects) > 1 else subjects
-        return [outcome for each in candidates for outcome in self._ways(each, roll, modifier, draft)]
+        # `up_to` holds a pool down through the maneuver's level.
+        aim = self.request.goals.get(name)
+        by_level = aim is not None and (aim.up_to, aim.up_to_chance) != (None, None)
+        return [
+            outcome
+            for each in candidates
+            for outcome in self._ways(each, roll, modifier, draft, among_others=len(candidates) > 1, by_level=by_level)
+        ]
 
     def outcome(self, name: str, roll: Roll, modifier: int, draft: Draft) -> Outcome:
-        first, *others = ways = self._ways(name, roll, modifier, draft)
+        first, *others = ways = self._ways(name, roll, modifier, draft, among_others=False, by_level=True)
         return outcomes.best(name, ways) if others else first
 
-    def _ways(self, name: str, roll: Roll, modifier: int, draft: Draft) -> list[Outcome]:
+    def _ways(
+        self, name: str, roll: Roll, modifier: int, draft: Draft, *, among_others: bool, by_level: bool
+    ) -> list[Outcome]:
         thing = self.book.things[name]
         if abs(modifier) > _MOST_MODIFIER:
             raise Mistake(f"has a modifier of {modifier} dice. Keep it between -{_MOST_MODIFIER} and {_MOST_MODIFIER}.")
         if roll.measure != "level":
             if isinstance(thing, e.Maneuver):
-                return outcomes.of_maneuver(name, Scene(self.book, roll), roll.measure, modifier, draft)
+                scene = Scene(self.book, roll)
+                return outcomes.of_maneuver(
+                    name, scene, roll.measure, modifier, draft, among_others=among_others, by_level=by_level
+                )
             if isinstance(thing, e.Hazard):
                 return [hazards.outcome(self.book, name, thing, roll, modifier, draft)]
         if roll.measure in ("damage", "hit"):

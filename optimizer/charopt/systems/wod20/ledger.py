@@ -143,7 +143,7 @@ class Ledger:
                 (bought, "Disciplines are priced as for a clanless vampire: [campaign] has no clan.")
             )
         elif book.clan.unconfirmed and not book.campaign.clan_disciplines:
-            self.draft.notes.append((bought, book.clan.unconfirmed))
+            self.draft.leanings.append((bought, book.clan.unconfirmed))
 
     def _creation(self, name: str, rated: Rated, level: Expr, free: Expr, costs: dict[str, Expr]) -> Expr:
         """Enter the dots and freebies in `costs`, and give the rating that they reach."""
@@ -154,10 +154,12 @@ class Ledger:
         created = draft.buy(f"{name}: at creation", range(base, max(base, top) + 1), base, bookkeeping=True)
         by_freebies = created - free - self.dots[name]
         draft.require(x.at_least(by_freebies, 0), f"{name} has more dots than its rating at creation.")
-        draft.require(x.at_least(level, created), f"{name} is lower than it was at creation.")
+        # Said dot by dot, since one inequality would let the solver's relaxation earn experience from rising prices.
+        kept = (x.implies(x.at_least(created, dot), x.at_least(level, dot)) for dot in range(base + 1, top + 1))
+        draft.require(x.all_of(kept), f"{name} is lower than it was at creation.")
         costs.update(dots=self.dots[name], freebies=by_freebies * entry.freebies)
         if entry.dots_max is not None and (doubt := self.book.sections[rated.section].unconfirmed):
-            draft.notes.append((x.at_least(created, entry.dots_max + 1), doubt))
+            draft.leanings.append((x.at_least(created, entry.dots_max + 1), doubt))
         return created
 
     def _cap(self, name: str, rated: Rated) -> None:

@@ -1,7 +1,7 @@
 """Maneuvers as traits: the pairs that each may roll, and what unlocks it. A maneuver's level is its best pool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
@@ -113,27 +113,34 @@ def _trains(book: Rulebook, ability: str, *requirements: str) -> bool:
     return any(text and not formula.parse(text).can_hold(other) for text in requirements)
 
 
+def _is_learned(book: Rulebook, maneuver: e.Maneuver) -> bool:
+    """Whether it has to be bought or selected, beside meeting its requirements."""
+    return bool(maneuver.xp or (book.campaign.maneuvers_per_dot and maneuver.group == "martial arts"))
+
+
+def unlocked(book: Rulebook, draft: Draft, name: str) -> Expr:
+    """The condition on which the character may use the maneuver."""
+    maneuver = book.things[name]
+    assert isinstance(maneuver, e.Maneuver)
+    learned = x.Rank(name) if _is_learned(book, maneuver) else x.TRUE
+    return x.FALSE if maneuver.banned else x.all_of([learned, requirement(maneuver, draft)])
+
+
 def define(book: Rulebook, draft: Draft) -> None:
-    per_dot = book.campaign.maneuvers_per_dot
     selected: list[Expr] = []
     for name in draft.scope:
         if not isinstance(maneuver := book.things[name], e.Maneuver):
             continue
         pool = x.highest(*(x.when(way.condition, way.pool) for way in ways(book, draft, maneuver)))
-        unlocked, text = requirement(maneuver, draft), requirement_text(maneuver)
-        counted = per_dot and maneuver.group == "martial arts"
-        if not (maneuver.xp or counted):
-            # A ban takes the maneuver away, not the ratings that would unlock it.
-            level = x.NOTHING if maneuver.banned else x.when(unlocked, pool)
-            has = x.usable(x.Level(name))
-            draft.add(Trait(name, "maneuver", level, has, requires_text=text, facts=maneuver.facts))
-            continue
-        learned = draft.buy(name, (0, 1))
-        if counted:
-            selected.append(learned)
-        level, costs = x.when(x.all_of([learned, unlocked]), pool), {"xp": learned * maneuver.xp}
-        draft.add(Trait(name, "maneuver", level, learned, name, costs, unlocked, text, facts=maneuver.facts))
-    if per_dot and selected:
+        level, has = x.when(unlocked(book, draft, name), pool), x.usable(x.Level(name))
+        trait = Trait(name, "maneuver", level, has, requires_text=requirement_text(maneuver), facts=maneuver.facts)
+        if _is_learned(book, maneuver):
+            learned = draft.buy(name, (0, 1))
+            costs = {"xp": learned * maneuver.xp}
+            trait = replace(trait, has=learned, purchase=name, costs=costs, requires=requirement(maneuver, draft))
+            selected += [learned] * (maneuver.group == "martial arts")
+        draft.add(trait)
+    if (per_dot := book.campaign.maneuvers_per_dot) and selected:
         draft.require(
             x.at_most(x.total(selected), draft.level("Martial Arts") * per_dot),
             f"There are more martial arts maneuvers than {per_dot} per dot of Martial Arts.",

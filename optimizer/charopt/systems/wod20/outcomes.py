@@ -76,8 +76,13 @@ class _DamageWords:
         return 1
 
 
-def of_maneuver(name: str, scene: Scene, measure: str, modifier: int, draft: Draft) -> list[Outcome]:
-    """An outcome for each way to roll the maneuver that may be the best."""
+def of_maneuver(
+    name: str, scene: Scene, measure: str, modifier: int, draft: Draft, *, among_others: bool, by_level: bool
+) -> list[Outcome]:
+    """An outcome for each way to roll the maneuver that may be the best.
+
+    `among_others`: other maneuvers compete with it. `by_level`: the pool has to pass through the maneuver's level.
+    """
     book, options = scene.book, scene.options
     maneuver = book.things[name]
     assert isinstance(maneuver, e.Maneuver)
@@ -96,14 +101,17 @@ def of_maneuver(name: str, scene: Scene, measure: str, modifier: int, draft: Dra
 
     ways = maneuvers.ways(book, draft, maneuver)
     specialties = [x.FALSE if measure == "pool" else _specialty(name, scene, way, draft) for way in ways]
-    best: Expr = x.Level(name)
-    if measure == "pool" or (len({way.difficulty for way in ways}) == 1 and len(set(specialties)) == 1):
+    alike = measure == "pool" or (len({way.difficulty for way in ways}) == 1 and len(set(specialties)) == 1)
+    if alike and (by_level or not among_others):
         # The largest pool is the best way, and that is the maneuver's level.
-        ways, specialties = [replace(ways[0], pool=best, condition=x.TRUE)] if ways else [], specialties[:1]
-    one_pool = len({way.pool for way in ways}) == 1
+        ways, specialties, by_level = [replace(ways[0], pool=x.Level(name), condition=x.TRUE)], specialties[:1], False
+    else:
+        # Plain pools let the solver see which ways roll the same dice.
+        possible = x.all_of([possible, maneuvers.unlocked(book, draft, name)])
+    one_pool = alike or len({way.pool for way in ways}) == 1
     outcomes = []
     for way, specialty in zip(ways, specialties, strict=True):
-        count = x.lowest((best if one_pool else x.lowest(best, way.pool)) + more_dice, *others)
+        count = x.lowest((x.lowest(x.Level(name), way.pool) if by_level else way.pool) + more_dice, *others)
         count = x.when(x.all_of([way.condition, possible]), count)
         usual = maneuver.difficulty or book.dice.difficulty
         difficulty = way.difficulty if fixed is None else fixed + way.difficulty - usual
