@@ -1,0 +1,170 @@
+"""What the GURPS game asks about techniques, Targeted Attacks, techniques used together, and damage."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from charopt.core import expr as x
+from charopt.core.expr import Expr
+from charopt.core.problem import Outcome
+from charopt.errors import Mistake
+from charopt.formats import formula
+from charopt.formats.names import listing, quoted, split
+from charopt.formats.request import Roll, unknown_option
+from charopt.systems.draft import Draft
+from charopt.systems.game import Listing
+from charopt.systems.gurps import damage, technique_checks
+from charopt.systems.gurps.damage_weapons import Armory
+from charopt.systems.gurps.definitions import DefenseDef, Definition, SkillDef
+from charopt.systems.gurps.dice import Chance
+from charopt.systems.gurps.targeted import TARGETED_ATTACK, TargetedAttacks
+from charopt.systems.gurps.technique_book import TechniqueBook
+from charopt.systems.gurps.technique_classes import Classes
+from charopt.systems.gurps.technique_combinations import combine, written_parts
+from charopt.systems.gurps.technique_definitions import CombinationDef, TechniqueDef
+from charopt.systems.gurps.technique_entries import NO_MAXIMUM, TechniqueEntry, Terms
+from charopt.systems.gurps.technique_rolls import effective_level, parts_of
+
+if TYPE_CHECKING:
+    from charopt.systems.gurps.game import Gurps
+
+_ROLL_OPTIONS = ("based_on", "penalty")
+
+
+class Techniques:
+    def __init__(self, game: Gurps) -> None:
+        """Raises `RequestError` for wrong house rules, `[weapon]` or `[opponent]`."""
+        self._game = game
+        self._classes = Classes(game.book)
+        self._armory = Armory(game, self._classes)
+        self._book = TechniqueBook(game, self._classes, self._armory)
+        self._targeted = TargetedAttacks(game, self._classes, self._book)
+        self._damage = damage.DamageRules(game, self._classes, self._armory, self._targeted)
+        technique_checks.check(game, self._classes, list(game.catalog.house_rules))
+        request = game.request
+        for name in (*request.character, *request.goals, *request.limits, *request.allow):
+            if len(parts := written_parts(name)) > 1:
+                for part in parts:
+                    game.book.mention(part)
+
+    def names(self) -> Iterable[str]:
+        return self._game.catalog.names("techniques")
+
+    def find(self, name: str) -> Definition | None:
+        """None for a name that is no technique's. Raises a `Mistake` for a wrong base, target or combination."""
+        if len(parts := written_parts(name)) > 1 and all(parts):
+            return combine(parts, self._game.definition, self._book, self._classes)
+        head, inner = split(name)
+        if not (technique := self._classes.techniques.get(head)):
+            return None
+        if technique == TARGETED_ATTACK:
+            found: TechniqueDef = self._targeted.find(inner)
+        else:
+            found = self._book.define(self._book.read(technique, inner))
+        if self._game.campaign.stepping_stones:
+            return replace(found, built_on=(*found.built_on, *found.alternatives))
+        return found
+
+    def subjects(self, name: str, roll: Roll) -> Sequence[str] | None:
+        return None
+
+    def outcomes(
+        self, name: str, subjects: Sequence[str], roll: Roll, modifier: int, draft: Draft
+    ) -> Sequence[Outcome] | None:
+        return None
+
+    def outcome(self, name: str, roll: Roll, modifier: int, draft: Draft) -> Outcome | None:
+        """None where the roll is an ordinary one."""
+        trait = self._game.definition(name)
+        attack = roll.measure in ("damage", "hit")
+        if not (attack or (roll.measure == "chance" and isinstance(trait, TechniqueDef | CombinationDef))):
+            return None
+        known = (*_ROLL_OPTIONS, *damage.OPTIONS) if attack else _ROLL_OPTIONS
+        for option in roll.options.keys() - set(known):
+            raise unknown_option(option, known)
+        level = self._effective(trait, roll, modifier)
+        if attack:
+            return self._damage.outcome(trait, roll, level)
+        return Outcome(name, Chance(modifier, trait.roll == "defense"), (level - modifier,))
+
+    def _effective(self, trait: Definition, roll: Roll, modifier: int) -> Expr:
+        def situation(part: TechniqueDef) -> tuple[int | None, int]:
+            entry = self._book.entry(part.subject.name)
+            weapon = self._armory.weapon(self._game.definition(part.skill), roll.weapon)
+            natural = weapon.number(entry.penalty, part.name) if entry.penalty else None
+            return natural, weapon.number(entry.ceiling, part.name)
+
+        penalty = roll.options.get("penalty")
+        if penalty is not None and (type(penalty) is not int or penalty > 0):
+            raise Mistake(f"has the penalty {penalty!r}. Give a whole number below 0, such as -4.")
+        level = effective_level(self._game.scope, trait, modifier, penalty, situation)
+        if (written := roll.options.get("based_on")) is None:
+            return level
+        attribute = self._game.book.attributes.get(str(written))
+        if attribute not in self._game.scope.definitions:
+            raise Mistake(f"is based on {quoted(str(written))}, which is no attribute. Use one, such as ST or IQ.")
+        if trait.roll == "defense":
+            raise Mistake("is a defense, which cannot be based on another attribute. Remove based_on.")
+        return level - x.Level(self._attribute_of(trait)) + x.Level(attribute)
+
+    def _attribute_of(self, trait: Definition) -> str:
+        parts = parts_of(trait)
+        if rebased := next((part.based_on for part in parts if part.based_on), ""):
+            return rebased
+        parent = self._game.definition(parts[0].parent or parts[0].name) if parts else trait
+        return parent.attribute if isinstance(parent, SkillDef) else parent.name
+
+    def attacks(self, draft: Draft) -> Sequence[str]:
+        """The traits whose damage is known. DX stands for an untrained punch."""
+        roll, found = Roll("damage", weapon=self._game.request.weapon), []
+        for name, trait in self._game.scope.definitions.items():
+            with suppress(Mistake):
+                self._damage.strike(trait, roll)
+                found.append(name)
+        return found
+
+    def as_opponent(self, draft: Draft) -> Mapping[str, Expr]:
+        """The best active defense, leaving out those of skills known only at default. Armor is not modelled."""
+        defenses = [
+            x.when(x.Has(trait.skill), x.Level(name))
+            for name, trait in self._game.scope.definitions.items()
+            if isinstance(trait, DefenseDef)
+        ]
+        return {"defense": x.highest(x.Level("Dodge"), *defenses), "soak": x.ZERO, "hp": x.Level("HP")}
+
+    def listings(self) -> Iterator[Listing]:
+        catalog = self._game.catalog
+        for name, entry in catalog.section("techniques", TechniqueEntry).items():
+            by_terms: dict[str, list[str]] = {}
+            for key in entry.bases:
+                if terms := entry.terms(key):
+                    by_terms.setdefault(_in_words(terms), []).append(key)
+            details = {
+                "difficulty": "Hard" if entry.hard else "Average",
+                "bases": "; ".join(f"{listing(keys)}: {words}" for words, keys in by_terms.items()),
+                "requires": ", and ".join(_words(entry.requires, entry.only_with, entry.gate)),
+                "specialty": entry.specialty,
+                "cinematic": "yes" if entry.cinematic else "",
+            }
+            if name == TARGETED_ATTACK:
+                details["bases"] = f'any combat skill, as in "{name} (Broadsword Swing/Neck)"'
+                details |= {section: ", ".join(catalog.names(section)) for section in ("attacks", "targets")}
+            yield Listing(name, "technique", {label: text for label, text in details.items() if text}, entry.facts)
+
+
+def _words(*texts: str) -> list[str]:
+    return [formula.parse(text).words for text in texts if text]
+
+
+def _in_words(terms: Terms) -> str:
+    def signed(text: str) -> str:
+        return f"+{text}" if text.isdigit() else text
+
+    default = " ".join(filter(None, [terms.based_on and f"{terms.based_on}-based", terms.rolls, signed(terms.default)]))
+    top = "no maximum" if terms.max == NO_MAXIMUM else f"up to {terms.max_from}{signed(terms.max)}"
+    changed = [f"{value:+} with {name}" for name, value in terms.default_with.items()]
+    realistic = [f"{signed(terms.realistic_max)} if realistic"] if terms.realistic_max else []
+    return ", ".join([default, *changed, top, *realistic])
