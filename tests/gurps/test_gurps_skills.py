@@ -133,6 +133,11 @@ def test_a_prerequisite_of_any_specialty_uses_the_one_that_is_named():
     assert bought(cheapest({"Lance": 10, "Riding (Griffin)": 9})) == {"Lance", "Riding (Griffin)"}
 
 
+def test_a_prerequisite_of_any_melee_skill_uses_the_named_one_or_an_easy_one():
+    assert cheapest({"Precognitive Parry": True}).trait("Knife").level == 18
+    assert "Knife" not in bought(cheapest({"Precognitive Parry": True, "Rapier": True}))
+
+
 def test_a_prerequisite_skill_needs_a_point_whatever_its_default():
     character = {"IQ": 17, "Charisma": 1, "Persuade": points(1)}
     assert check(character).status == "illegal"

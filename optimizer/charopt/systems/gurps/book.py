@@ -121,9 +121,16 @@ class Book:
             return [text]
         selects = self.selector(text)
         own = [name for name, subject in self.mentioned.items() if selects(subject)]
-        if not parts:
-            return own
-        return own or [text if parts[1] else families.usual(parts[0])]
+        if own or not parts:
+            return own or self._easiest(tag_of(text))
+        return [text if parts[1] else families.usual(parts[0])]
+
+    def _easiest(self, tag: str) -> list[str]:
+        """One of the easiest skills with the tag that need nothing else, if there is one."""
+        entries = {family: self.skills.entry(Member(family)) for family in (self.tagged(tag) if tag else ())}
+        free = [family for family, entry in entries.items() if not (entry.requires or entry.variant_of or entry.banned)]
+        free.sort(key=lambda family: -FIRST_LEVEL.get(entries[family].difficulty.rpartition("/")[2], 0))
+        return [self.skills.usual(family) for family in free[:1]]
 
     def _skill_member(self, name: str) -> Member | None:
         """Also reads `Karate Art` and `Judo Sport`."""
