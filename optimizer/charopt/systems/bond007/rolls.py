@@ -180,7 +180,7 @@ class Rolls:
             return
         options = self.situation.options
         matters = {
-            "stun": True,
+            "stun": self.situation.opponent.strength > 0,
             "knockout": self.situation.opponent.willpower is not None,
             "wound": options.surprise or options.behind,
         }
