@@ -138,7 +138,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         seen: set[str] = set()
         for key, _ in pairs:
             if key in seen:
-                raise Mistake(f"has the key {ascii(key[:40])} twice in one object, which GCS refuses too. Keep one.")
+                raise Mistake(f"has the key {key[:40]!a} twice in one object, which GCS refuses too. Keep one.")
             seen.add(key)
     return result
 

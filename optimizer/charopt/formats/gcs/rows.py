@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal, Self, TypeVar
+from typing import Literal, Self, TypeVar, cast
 
 from charopt.formats.gcs.criteria import ANY_NUMBER, ANY_TEXT, NumberTest, TextTest
 from charopt.formats.gcs.fields import Json
@@ -213,7 +213,7 @@ def walk(rows: Iterable[R]) -> Iterator[R]:
     """Every row in file order, each container before what it holds."""
     for row in rows:
         yield row
-        yield from walk(row.children)
+        yield from walk(cast("tuple[R, ...]", row.children))
 
 
 def leaves(rows: Iterable[R]) -> Iterator[R]:

@@ -309,4 +309,4 @@ def _power(base: Ratio, exponent: Ratio) -> Ratio:
         return Ratio.of(base.constant ** int(power))
     if not 0 <= power <= 3:
         raise Mistake("raises a value that can change, or 0, to a power outside 0 to 3")
-    return math.prod([base] * int(power), start=Ratio.of(1))  # type: ignore[call-overload, no-any-return]
+    return math.prod([base] * int(power), start=Ratio.of(1))

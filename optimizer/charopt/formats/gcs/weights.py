@@ -10,7 +10,8 @@ from charopt.formats.gcs.reader import factor
 from charopt.formats.gcs.rows import Item
 
 # GURPS rounds metric units to convenient ones (B9).
-_POUNDS = {"lb": 1, "lbs": 1, "#": 1, "oz": Fraction(1, 16), "tn": 2000, "t": 2000, "kg": 2, "g": Fraction(1, 500)}
+_POUNDS = {"lb": "1", "lbs": "1", "#": "1", "oz": "1/16", "tn": "2000", "t": "2000", "kg": "2", "g": "1/500"}
+_ONE = Fraction(1)
 _WEIGHT = re.compile(r"([-+0-9.,]+) ?([a-z#]*)")
 _LATER_STAGES = ("to_base_weight", "to_final_base_weight", "to_final_weight")
 
@@ -35,7 +36,7 @@ class Scales:
             for modifier in item.modifiers:
                 if modifier.weight_stage != stage or not modifier.weight:
                     continue
-                text, times = modifier.weight, max(item.levels, 1) if modifier.weight_per_level else 1
+                text, times = modifier.weight, max(item.levels, _ONE) if modifier.weight_per_level else _ONE
                 number = factor(text)
                 if number is not None and text.startswith(("x", "×")):
                     weight *= (number / 100 if text.endswith("%") else number) * times

@@ -1,12 +1,14 @@
 """GURPS for the shared code: names to definitions, definitions to a draft."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
-from charopt.core.problem import Currency, Outcome
+from charopt.core.problem import Currency, Outcome, Problem
 from charopt.errors import Mistake
 from charopt.formats.catalog import Catalog
+from charopt.formats.gcs.documents import read_sheet
 from charopt.formats.names import fold, unknown
 from charopt.formats.request import Request, Roll, unknown_option
 from charopt.formats.tables import validate
@@ -16,6 +18,8 @@ from charopt.systems.gurps import checks, dice, listings
 from charopt.systems.gurps.book import Book
 from charopt.systems.gurps.definitions import POINTS, Definition, Scope
 from charopt.systems.gurps.entries import AttributeEntry, Campaign, CampaignEntry
+from charopt.systems.gurps.sheets.library import Library
+from charopt.systems.gurps.sheets.setting import tech_level_in
 from charopt.systems.gurps.stepping_stones import stepping_stones
 from charopt.systems.gurps.techniques import Techniques
 
@@ -30,15 +34,21 @@ class Gurps(Game):
         own = validate(Campaign, request.campaign, request.origin, "campaign")
         usual = catalog.entry("settings", "campaign", CampaignEntry)
         stated = {key: getattr(own, key) for key in own.model_fields_set}
+        sheet = read_sheet(request.sheet) if request.sheet else None
+        if sheet and "tech_level" not in stated:
+            stated["tech_level"] = tech_level_in(sheet.tech_level, usual.tech_level)
         self.campaign: Campaign = usual.model_copy(update=stated | {"ranges": usual.ranges | own.ranges})
         self.book = Book(catalog, self.campaign, self.definition)
         self._definitions: dict[str, Definition] = {}
-        self._provided: list[str] = []
         attributes = catalog.section("attributes", AttributeEntry)
         self._standing = {name: None for name, entry in attributes.items() if entry.standing}
         checks.check_keys(self.book)
+        self.library = Library(self, sheet)
+        if sheet:
+            self._standing = dict.fromkeys(self.library.on_sheet)
         for name in self._requested():
             self.book.mention(name)
+            self.library.mention(name)
         self.techniques = Techniques(self)
         checks.check_names(self)
 
@@ -46,24 +56,28 @@ class Gurps(Game):
     def in_play(self) -> bool:
         return self.campaign.creation == "none"
 
-    def provide(self, definition: Definition, *, standing: bool = False) -> None:
-        """Add a definition from elsewhere than the catalog. It takes the place of the catalog's of the same name.
-
-        A standing one is part of the problem whatever the request names.
-        """
-        self._definitions[fold(definition.name)] = definition
-        self._provided.append(definition.name)
-        if standing:
-            self._standing[definition.name] = None
-            self.book.mentioned[definition.name] = definition.subject
+    @property
+    def budget(self) -> int | None:
+        """A sheet's point total serves where the request gives none."""
+        sheet = self.library.setting.sheet
+        if self.request.budget is None and sheet and not self.in_play and "total_points" in sheet.raw:
+            return math.floor(sheet.total_points)
+        return self.request.budget
 
     def definition(self, name: str) -> Definition:
         """The trait of any spelling. Raises a `Mistake` that suggests the nearest names."""
-        if known := self._definitions.get(fold(name)):
+        if known := self._definitions.get(fold(name)) or self.library.find(name):
             return known
-        if (found := self.book.find(name) or self.techniques.find(name)) is None:
-            raise unknown(name, "a GURPS trait", (*self._provided, *self.book.spellings(), *self.techniques.names()))
-        return self._definitions.setdefault(fold(found.name), found)
+        try:
+            found = self.book.find(name) or self.techniques.find(name) or self.library.fill(name)
+        except Mistake:
+            if (found := self.library.fill(name)) is None:
+                raise
+        if found is None:
+            raise unknown(
+                name, "a GURPS trait", (*self.library.names(), *self.book.spellings(), *self.techniques.names())
+            )
+        return self._definitions.setdefault(fold(found.name), self.library.find(found.name) or found)
 
     def resolve(self, name: str) -> str:
         return self.definition(name).name
@@ -85,8 +99,13 @@ class Gurps(Game):
         draft.currencies.append(Currency(POINTS, None if self.budget is None else x.Const(self.budget)))
         definitions = {name: self.definition(name) for name in draft.scope}
         self.scope = Scope(draft, definitions, self.book.selector, self.campaign.skill_cap)
+        self.library.prepare(self.scope, definitions)
         for definition in definitions.values():
             definition.add(self.scope)
+        self.library.finish(self.scope)
+
+    def as_it_stands(self, problem: Problem) -> Problem:
+        return self.library.as_it_stands(problem)
 
     def subjects(self, name: str, roll: Roll) -> Sequence[str]:
         own = self.techniques.subjects(name, roll)
@@ -120,6 +139,7 @@ class Gurps(Game):
     def listings(self) -> Iterable[Listing]:
         yield from listings.listings(self.book)
         yield from self.techniques.listings()
+        yield from self.library.lists.listings()
 
     def _requested(self) -> Iterator[str]:
         """The request's names as written, but for those that it forbids."""

@@ -1,0 +1,273 @@
+"""A GCS sheet as the character that a request starts from."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from charopt.core import expr as x
+from charopt.core.evaluator import Evaluation
+from charopt.core.expr import Expr
+from charopt.core.graph import CircularDefinition, Order
+from charopt.core.problem import Build, Problem, Rule, Trait
+from charopt.errors import Mistake, RequestError
+from charopt.formats.gcs import scripts
+from charopt.formats.gcs.costs import shares, trait_cost
+from charopt.formats.gcs.documents import Sheet
+from charopt.formats.gcs.rows import Row, SpellRow, leaves, walk
+from charopt.formats.gcs.weights import Scales
+from charopt.formats.names import fold, listing, tidy
+from charopt.systems.gurps.definitions import Definition, Scope, SkillDef, Subject
+from charopt.systems.gurps.sheets import attributes, row_traits, stored
+from charopt.systems.gurps.sheets.attributes import Body, Formulas
+from charopt.systems.gurps.sheets.converter import Converter, is_technique, written_name
+from charopt.systems.gurps.sheets.features import bonuses, is_skill
+from charopt.systems.gurps.sheets.lists import rows_of
+from charopt.systems.gurps.sheets.prerequisites import uncomputed
+from charopt.systems.gurps.sheets.row_skills import RowSkill, RowTechnique
+from charopt.systems.gurps.sheets.row_traits import FixedTrait, RowTrait
+from charopt.systems.gurps.sheets.setting import DODGE, SKILL_ENCUMBRANCE
+from charopt.systems.gurps.sheets.weapons import WeaponDef, earned, weapon_lines
+
+_DODGE = Subject("attribute", DODGE)
+_WAIVED = "(prerequisites waived)"
+"""An unlisted value that is 1 in a search and 0 in a check, for the note that says so."""
+_LABELS = {"advantage": "Trait", "skill": "Skill", "spell": "Spell"}
+_HALVED = {"halve_move": "Move", "halve_dodge": "Dodge", "halve_st": "Basic Lift"}
+
+
+class SheetCharacter:
+    """Every row is a trait of its own. A second row of the same name is `Name #2`."""
+
+    def __init__(self, sheet: Sheet, converter: Converter) -> None:
+        self.sheet, self.converter, self.setting = sheet, converter, converter.setting
+        self.definitions: dict[str, Definition] = {}
+        self.spellings: dict[str, str] = {}
+        """The trait's name by each folded spelling."""
+        self.names: dict[Row, str] = {}
+        self.body = Body(self.setting, sheet, {})
+        for row in sheet.attributes:
+            name = self.setting.attributes[row.id]
+            self._add(attributes.from_row(row, name, converter.lookup(name), self.setting))
+        for derived in self.body.definitions(_DODGE):
+            self._add(derived)
+        self._add_rows()
+        self._add_alternatives()
+        owners = (*self.names, *(item for item in walk(sheet.equipment) if item.enabled))
+        for line in (line for owner in owners for line in weapon_lines(owner, self.setting, self._unique)):
+            self._add(line)
+        for row in sheet.attributes:
+            for spelling in filter(None, (row.name, row.full_name, row.id)):
+                self.spellings.setdefault(fold(spelling), self.setting.attributes[row.id])
+        self.faults: list[Rule] = []
+        self.unmet: dict[str, Expr] = {}
+        """The prerequisites that the sheet fails. A search leaves them out, as it does `faults`."""
+        self.choices: dict[str, stored.Candidate] = {}
+        """The default that each skill uses in GCS."""
+
+    def _add(self, definition: Definition) -> None:
+        self.definitions[definition.name] = definition
+        self.spellings[fold(definition.name)] = definition.name
+
+    def _unique(self, name: str) -> str:
+        name = tidy(name)
+        numbered = (name, *(f"{name} #{number}" for number in range(2, len(self.spellings) + 3)))
+        return (
+            next(each for each in numbered if fold(each) not in self.spellings)
+            if fold(name) in self.spellings
+            else name
+        )
+
+    def _add_rows(self) -> None:
+        # Where rows of different kinds share a name, the skill keeps it.
+        rows = list(rows_of(self.sheet))
+        twins = {row: self.converter.twin(row) for row in rows}
+        for row in sorted(rows, key=lambda row: (not isinstance(twins[row], SkillDef), isinstance(row, SpellRow))):
+            name = self.converter.name(row, twins[row])
+            if (
+                not twins[row]
+                and not is_technique(row)
+                and (fold(name) in self.spellings or self.converter.lookup(name))
+            ):
+                holder = self.definitions.get(self.spellings.get(fold(name), "")) or self.converter.lookup(name)
+                kind = "spell" if isinstance(row, SpellRow) else "skill" if hasattr(row, "difficulty") else "advantage"
+                name = name if not holder or holder.subject.kind == kind else f"{name} ({_LABELS[kind]})"
+            self.names[row] = name = self._unique(name)
+            self._add(self.converter.definition(row, name, twins[row], on_sheet=True))
+        self.names = {row: self.names[row] for row in rows}
+        for row, name in self.names.items():
+            self.definitions[name] = self.definitions.pop(name)  # back into file order
+            self.spellings.setdefault(fold(written_name(row)), name)
+            if isinstance(row, SpellRow):
+                self.spellings.setdefault(fold(f"{row.name} (Spell)"), name)
+
+    def _add_alternatives(self) -> None:
+        """Each ability shows its full price, and the container what is taken off."""
+        multiplicative = self.setting.multiplicative
+        for row in walk(self.sheet.traits):
+            costs = [trait_cost(child, multiplicative=multiplicative) for child in row.children]
+            if saving := sum(shares(row, costs)) - sum(costs):
+                name = self._unique(f"{row.name} (alternative abilities)")
+                self._add(FixedTrait(name=name, subject=Subject("group", name), roll="none", points=saving))
+
+    def settle(self, scope: Scope, definitions: dict[str, Definition], raisable: Collection[str]) -> None:
+        """Put the final form of each row into `definitions`, which are those of `scope`."""
+        traits = [each for each in self.definitions.values() if isinstance(each, RowTrait)]
+        givers = [each for each in traits if any(feature.type == "trait_bonus" for feature in each.row.features)]
+        shared = {
+            row
+            for group in walk(self.sheet.traits)
+            if group.container_type == "alternative_abilities"
+            for row in leaves(group.children)
+        }
+        for trait in traits:
+            row, free = trait.row, row_traits.free_levels(trait, givers)
+            rises = row.can_level and row.points_per_level > 0 and row.levels.denominator == 1 and row.levels >= 0
+            if trait.name in raisable and rises and not free and row not in shared:
+                scope.draft.held[trait.name] = trait.stored_rank
+            else:
+                definitions[trait.name] = row_traits.fixed(trait, self.setting.multiplicative, free)
+        worn = tuple(
+            each
+            for item in walk(self.sheet.equipment)
+            if item.enabled
+            for each in bonuses(item, self.setting.attributes)
+        )
+        if worn:
+            name = self._unique("Equipment")
+            definitions[name] = FixedTrait(name=name, subject=Subject("group", name), bonuses=worn, listed=False)
+        self._formulas = Formulas(scope, self.setting)
+        definitions |= self._formulas.settled
+
+    def finish(self, scope: Scope) -> None:
+        """Once every trait is in the draft: what the sheet has, how it stands, and what is to be said about it."""
+        draft = scope.draft
+        learned = [each for each in self.definitions.values() if isinstance(each, RowSkill | RowTechnique)]
+        draft.held |= {each.name: each.row.points for each in learned}
+        draft.held |= {name: each.stored_steps for name, each in self._formulas.settled.items() if each.buyable}
+        values = self._evaluate(scope)
+        if halvings := Counter(self._pool_effects(values)):
+            self._wound(scope, halvings)
+            values = self._evaluate(scope)
+        skills = [each for each in learned if isinstance(each, RowSkill)]
+        directions = stored.Directions(scope, skills, values)
+        draft.sources |= directions.sources
+        self.choices = directions.chosen
+        self._pass_on_encumbrance(scope, skills, values)
+        standing = stored.with_directions(self._problem(scope), draft.held, draft.sources)
+        values = Evaluation(standing, Build(draft.held, draft.sources), values.order)
+        self._waive(scope, values)
+        draft.notes += stored.wasted_points(values, [each.name for each in learned])
+        draft.notes += [(x.TRUE, note) for note in self._notes()]
+
+    def _problem(self, scope: Scope) -> Problem:
+        return Problem(scope.draft.purchases, scope.draft.skills, scope.draft.traits, tuple(scope.draft.currencies))
+
+    def _evaluate(self, scope: Scope) -> Evaluation:
+        problem = self._problem(scope)
+        try:
+            return Evaluation(problem, Build(scope.draft.held), Order(problem))
+        except CircularDefinition as circle:
+            names = listing(circle.names[:5], "and")
+            raise RequestError(
+                f"{self.sheet.origin}: {names} are computed from each other. Break the circle."
+            ) from None
+
+    def _pool_effects(self, values: Evaluation) -> Iterator[str]:
+        """The first threshold that a pool has fallen to applies."""
+        for pool in (each for each in self._formulas.settled.values() if each.row.pool):
+            current = Fraction(values.level(pool.name) or 0, pool.scale) - pool.row.damage
+            for threshold in pool.row.thresholds:
+                try:
+                    limit = scripts.value(scripts.parse(threshold.formula), self._formulas)
+                except Mistake:
+                    continue
+                if current * limit.scale <= values.number(limit.parts):
+                    yield from (effect for effect in threshold.effects if effect in _HALVED)
+                    break
+
+    def _wound(self, scope: Scope, halvings: Counter[str]) -> None:
+        self.body = replace(self.body, halvings=halvings)
+        for derived in self.body.definitions(_DODGE):
+            derived.add(scope)
+        halved = listing((name for effect, name in _HALVED.items() if effect in halvings), "and")
+        scope.draft.notes.append((x.TRUE, f"The state of the sheet's pools, such as lost HP or FP, lowers {halved}."))
+
+    def _pass_on_encumbrance(self, scope: Scope, skills: list[RowSkill], values: Evaluation) -> None:
+        """Where a link between skills carries a penalty for the load, the load has to stay as it is."""
+        draft = scope.draft
+        loads = {each.name: each.encumbrance - each.built_in_encumbrance for each in skills}
+        loads = {name: load for name, load in loads.items() if load != x.ZERO}
+        linked = [skill for skill in draft.skills.values() if any(link.source in loads for link in skill.defaults)]
+        for skill in linked:
+            links = (
+                replace(link, modifier=link.modifier - values.number(loads.get(link.source, x.ZERO)))
+                for link in skill.defaults
+            )
+            draft.skills[skill.key] = replace(skill, defaults=tuple(links))
+        if linked:
+            same = x.equal(x.Level(SKILL_ENCUMBRANCE), values.level(SKILL_ENCUMBRANCE) or 0)
+            draft.require(
+                same, f"The level of encumbrance has to stay, since the default of {linked[0].key} hangs on it."
+            )
+
+    def _waive(self, scope: Scope, values: Evaluation) -> None:
+        draft = scope.draft
+        for attribute in self._formulas.settled.values():
+            # Monsters and machines are outside the human ranges on purpose (B14), so these bind only new purchases.
+            for condition, complaint in attribute.ranges(scope):
+                if values.value(condition):
+                    draft.require(condition, complaint)
+        for row, name in self.names.items():
+            trait = draft.traits[name]
+            if values.has(name) and (not values.value(trait.requires) or name in values.unlearnable):
+                self.unmet[name] = trait.requires
+            if (most := getattr(row, "max_levels", None)) and getattr(row, "levels", 0) > most:
+                self.faults.append(Rule(x.FALSE, f"{name} is above its highest level, {float(most):g}."))
+        for name in self.unmet:
+            draft.add(replace(draft.traits[name], requires=x.TRUE))
+        if self.unmet:
+            text = f"The sheet does not meet the prerequisites of {listing(self.unmet, 'and')}; they are not enforced."
+            draft.notes.append((x.Level(_WAIVED), text))
+            draft.add(Trait(_WAIVED, "derived", x.TRUE, x.FALSE, listed=False))
+
+    def _notes(self) -> Iterator[str]:
+        yield from self._formulas.notes
+        scales = Scales(self.sheet.weight_unit)
+        scales.total(self.sheet.equipment)
+        if scales.unreadable:
+            yield f"The weight of {listing(scales.unreadable, 'and')} is no plain number, so it counts as nothing."
+        if scripted := [name for row, name in self.names.items() if uncomputed(row, self.setting)]:
+            yield f"A prerequisite of {listing(scripted, 'and')} cannot be computed, and is taken as met."
+        if unfilled := dict.fromkeys(f"@{key}@" for row in self.names for key in row.unfilled):
+            yield f"The sheet has unfilled placeholders, which count as plain text: {', '.join(unfilled)}."
+        for each in self.definitions.values():
+            if isinstance(each, RowSkill) and not each.attribute and not each.row.attribute.isdigit():
+                yield f"{each.name} is based on {each.row.attribute}, which the sheet does not have, so it has no level."
+
+    def as_it_stands(self, problem: Problem, scope: Scope) -> Problem:
+        problem = stored.with_directions(problem, scope.draft.held, scope.draft.sources)
+        traits = {name: replace(problem.traits[name], requires=requires) for name, requires in self.unmet.items()}
+        if self.unmet:
+            traits[_WAIVED] = replace(problem.traits[_WAIVED], level=x.FALSE)
+        return replace(problem, traits={**problem.traits, **traits}, rules=(*problem.rules, *self.faults))
+
+    def weapon_bonuses(self, scope: Scope) -> Iterator[tuple[Expr, str]]:
+        """The bonuses to weapons that hang on a skill's relative level, each with what it is. More is better."""
+        for giver in scope.definitions.values():
+            for feature in (getattr(bonus, "feature", None) for bonus in giver.bonuses):
+                if (
+                    feature
+                    and feature.type.startswith("weapon_")
+                    and feature.level.compare == "at_least"
+                    and feature.selection == "weapons_with_required_skill"
+                ):
+                    for skill in scope.select(lambda each, f=feature: is_skill(each, f.name, f.specialization)):
+                        yield earned(scope, skill, feature.level), f"the weapon bonus from {skill.name}"
+        for each in self.definitions.values():
+            if isinstance(each, WeaponDef) and each.number == "level":
+                line = each.line(scope)
+                for per_die in (False, True):
+                    yield line.bonus("weapon_bonus", per_die=per_die), f"the damage bonus of {each.name}"

@@ -1,0 +1,193 @@
+"""All that a request's GCS files add to the game: a sheet to start from, and lists to buy from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from charopt.core import expr as x
+from charopt.core.graph import reach
+from charopt.core.problem import Problem
+from charopt.errors import Mistake
+from charopt.formats.gcs.documents import Sheet, standard_attributes
+from charopt.formats.gcs.rows import Default, Prereq, SpellRow, TraitRow
+from charopt.formats.gcs.weights import Scales
+from charopt.formats.names import fold, listing, tidy
+from charopt.systems.gurps.definitions import Definition, Scope
+from charopt.systems.gurps.sheets.character import SheetCharacter
+from charopt.systems.gurps.sheets.converter import Buyable, Converter, default_name
+from charopt.systems.gurps.sheets.features import RowSubject, is_skill, spell_of
+from charopt.systems.gurps.sheets.lists import Entry, Lists, read_lists
+from charopt.systems.gurps.sheets.prerequisites import in_force, is_trait, notes_of, uncomputed
+from charopt.systems.gurps.sheets.row_skills import bases_of
+from charopt.systems.gurps.sheets.row_traits import RowTrait
+from charopt.systems.gurps.sheets.setting import BASIC_LIFT, DODGE, ENCUMBRANCE, MOVE, Setting
+from charopt.systems.gurps.sheets.spell_counts import SpellCounts, is_named, needed
+
+if TYPE_CHECKING:
+    from charopt.systems.gurps.game import Gurps
+
+
+class Library:
+    """A name means the sheet's row if there is one, else a list's, else the catalog's trait."""
+
+    def __init__(self, game: Gurps, sheet: Sheet | None) -> None:
+        self.game = game
+        carries = bool(sheet and Scales(sheet.weight_unit).total(sheet.equipment))
+        self.setting = Setting(_attribute_names(sheet), game.campaign.tech_level, sheet, carries)
+        self.converter = Converter(game.book, self.setting, self._providers)
+        self.character = SheetCharacter(sheet, self.converter) if sheet else None
+        self.lists = Lists(read_lists(game.request.catalogs), self.converter)
+        self.on_sheet = self.character.definitions if self.character else {}
+        self._converted: dict[str, Definition] = {}
+        spells = {each.name: each.row for each in self.lists.entries if isinstance(each.row, SpellRow)}
+        known = {name: row for name, each in self.on_sheet.items() if (row := spell_of(each.subject))}
+        self._spells = spells | known
+        self._spells_named: dict[str, list[str]] = {}
+        for name, row in self._spells.items():
+            self._spells_named.setdefault(row.name.lower(), []).append(name)
+        game.book.mentioned |= {
+            name: each.subject for name, each in self.on_sheet.items() if each.subject.kind in ("skill", "advantage")
+        }
+
+    def find(self, name: str) -> Definition | None:
+        if self.character and (own := self.character.spellings.get(fold(name))):
+            return self.on_sheet[own]
+        return self._convert(self.lists.find(name))
+
+    def fill(self, name: str) -> Definition | None:
+        """What the lists make of a name that nothing else knows."""
+        return self._convert(self.lists.fill(name))
+
+    def _convert(self, entry: Entry | None) -> Definition | None:
+        if entry is None:
+            return None
+        if self.character and (own := self.character.spellings.get(fold(entry.name))):
+            return self.on_sheet[own]
+        if entry.name not in self._converted:
+            self._converted[entry.name] = self.converter.definition(entry.row, entry.name, entry.twin, on_sheet=False)
+        return self._converted[entry.name]
+
+    def mention(self, name: str) -> None:
+        """Note a name of the request, so that it is preferred where any specialty would do."""
+        if (found := self.find(name)) and found.subject.kind in ("skill", "advantage"):
+            self.game.book.mentioned[found.name] = found.subject
+
+    def names(self) -> Iterator[str]:
+        yield from self.on_sheet
+        yield from self.lists.names()
+
+    def _providers(self, row: Buyable) -> Iterator[str]:
+        """Spells that only make up a number come later, in `prepare`."""
+        for base in bases_of(row):
+            yield from self._skills(base) if base.names_skill else [DODGE] * (base.type == "dodge")
+        for test in (test for test in in_force(row.prereqs, self.setting.tech_level) if test.has):
+            if test.type == "trait_prereq":
+                yield from self._traits(test)
+            elif test.type == "skill_prereq":
+                yield from self._skills(Default(type="skill", name=test.name, specialization=test.specialization))
+            elif test.type == "spell_prereq" and is_named(test) and needed(test):
+                yield from self._spells_named.get(test.name.qualifier.lower(), ())
+
+    def _known(self, name: str) -> list[Definition]:
+        try:
+            return [self.game.definition(name)] if name and "@" not in name else []
+        except Mistake:
+            return []
+
+    def _skills(self, wanted: Default) -> list[str]:
+        """Those of the sheet and the request that fit; else the one that it names; else every one of the lists."""
+
+        def fitting(definitions: Iterable[Definition | None]) -> list[str]:
+            return [
+                each.name for each in definitions if each and is_skill(each.subject, wanted.name, wanted.specialization)
+            ]
+
+        own = [*self.on_sheet.values(), *(found for name in self.game.book.mentioned for found in self._known(name))]
+        listed = (self._convert(each) for each in self.lists.entries if wanted.name.matches(each.row.name))
+        return fitting(own) or fitting(self._known(default_name(wanted))) or fitting(listed)
+
+    def _traits(self, test: Prereq) -> list[str]:
+        if own := [name for name, each in self.on_sheet.items() if is_trait(test, each.subject)]:
+            return own
+        listed = (
+            self._convert(each)
+            for each in self.lists.entries
+            if isinstance(each.row, TraitRow)
+            and test.name.matches(each.row.name)
+            and test.notes.matches(notes_of(each.row))
+        )
+        found = [*listed, *(self._known(test.name.qualifier) if test.notes.matches("") else ())]
+        return [each.name for each in found if each and is_trait(test, each.subject)]
+
+    def prepare(self, scope: Scope, definitions: dict[str, Definition]) -> None:
+        """Complete `definitions`, which are those of `scope`, before any is added to the draft."""
+        self._add_counted_spells(scope, definitions)
+        if self.character:
+            new = [name for name in definitions if name not in self.on_sheet and name not in self.game.standing()]
+            wanted = {*scope.draft.named, *(needed for name in new for needed in self.game.needs(name))}
+            self.character.settle(scope, definitions, wanted)
+
+    def _add_counted_spells(self, scope: Scope, definitions: dict[str, Definition]) -> None:
+        forbidden = {
+            each.name for name, limit in self.game.request.limits.items() for each in self._known(name)
+            if limit.has is False or any(band.high is not None for band in limit.bands.values())
+        }  # fmt: skip
+
+        def given(test: Prereq) -> bool:
+            if test.type != "trait_prereq":
+                return test.type not in ("skill_prereq", "attribute_prereq")
+            if not test.has:
+                return not any(is_trait(test, each.subject) for each in definitions.values())
+            rows = (
+                each.row
+                for each in self.on_sheet.values()
+                if isinstance(each, RowTrait) and is_trait(test, each.subject)
+            )
+            return test.level.compare in ("", "at_least") and any(test.level.matches(row.levels) for row in rows)
+
+        counts = SpellCounts(self._spells, self.setting.tech_level, given, forbidden)
+        while self._spells:
+            rows = (each.subject.row for each in definitions.values() if isinstance(each.subject, RowSubject))
+            mine = self.character.names if self.character else {}
+            more = counts.more(definitions, [row.prereqs for row in rows if row not in mine])
+            if not more:
+                return
+            for name in reach(more, lambda name: () if name in definitions else self.game.needs(name)):
+                definitions.setdefault(name, self.game.definition(name))
+            scope.draft.scope = dict.fromkeys(definitions)
+
+    def finish(self, scope: Scope) -> None:
+        """Once every definition is in the draft."""
+        if self.character:
+            self.character.finish(scope)
+        draft = scope.draft
+        for name, each in scope.definitions.items():
+            if name in self.on_sheet or not isinstance(each.subject, RowSubject):
+                continue
+            if uncomputed(each.subject.row, self.setting):
+                draft.notes.append((x.Has(name), f"A prerequisite of {name} cannot be computed, and is taken as met."))
+            if isinstance(each, RowTrait) and each.kind in ("disadvantage", "quirk") and name not in draft.named:
+                users = [
+                    other for other in scope.definitions if other in draft.scope and name in self.game.needs(other)
+                ]
+                wanted = x.all_of([x.at_most(x.Rank(name), 1), x.any_of(map(x.Has, users))])
+                draft.require(x.implies(x.Has(name), wanted), f"{name} may be taken only for {listing(users)}.")
+
+    def as_it_stands(self, problem: Problem) -> Problem:
+        return self.character.as_it_stands(problem, self.game.scope) if self.character else problem
+
+
+def _attribute_names(sheet: Sheet | None) -> dict[str, str]:
+    """The standard attributes keep the catalog's names whatever a sheet calls them. The others get one each."""
+    standard = {each["id"]: each["name"] for each in standard_attributes()}
+    if sheet is None:
+        return standard
+    names: dict[str, str] = {}
+    taken = {fold(name) for name in (*standard.values(), DODGE, MOVE, BASIC_LIFT, ENCUMBRANCE)}
+    labels = [fold(each.name) for each in sheet.attributes]
+    for each in sheet.attributes:
+        name = tidy(each.name) or "Attribute"
+        clear = fold(name) not in taken and labels.count(fold(each.name)) == 1
+        names[each.id] = standard.get(each.id) or (name if clear else f"{name} ({tidy(each.id)})")
+    return names
