@@ -13,18 +13,26 @@ from charopt_cli.output import FILE, reports
 
 @click.command()
 @click.argument("request", type=FILE)
+@click.option("--explain", is_flag=True, help="Say where each level comes from, and what each limit costs.")
+@click.option("--top", type=int, metavar="N", help="Show N really different builds side by side.")
 @reports
-def optimize(request: Path, **solving: Any) -> charopt.Result:
+def optimize(request: Path, top: int | None, **solving: Any) -> charopt.Result | charopt.Builds:
     """Find the best build for a request."""
-    return charopt.optimize(request, **solving)
+    if top is not None:
+        return charopt.alternatives(request, top, **solving)
+    return charopt.optimize(request, rounded=True, **solving)
 
 
 @click.command()
 @click.argument("file", type=FILE)
+@click.option("--explain", is_flag=True, help="Say where each level comes from.")
 @reports
-def check(file: Path, time_limit: float, **_: Any) -> charopt.Result:
+def check(file: Path, explain: bool, time_limit: float, **_: Any) -> charopt.Result:
     """Show a character's levels, costs and broken rules.
 
     FILE is a request with a [character], or a GCS sheet.
     """
-    return charopt.check(file, time_limit=time_limit)
+    from charopt.jobs.derivation import with_levels
+
+    result = charopt.check(file, time_limit=time_limit)
+    return with_levels(result) if explain else result

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from charopt.errors import RequestError
 
 if TYPE_CHECKING:
+    from charopt.jobs.alternatives import alternatives
     from charopt.jobs.catalog import catalog
     from charopt.jobs.check import check
     from charopt.jobs.init import init
@@ -16,6 +17,7 @@ __all__ = [
     "Builds",
     "RequestError",
     "Result",
+    "alternatives",
     "catalog",
     "check",
     "init",
@@ -26,6 +28,7 @@ __all__ = [
 _HOMES = {
     "Builds": "result",
     "Result": "result",
+    "alternatives": "jobs.alternatives",
     "catalog": "jobs.catalog",
     "check": "jobs.check",
     "init": "jobs.init",

@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from charopt.report import sheet
+from charopt.report import alternatives, explanation, sheet
 from charopt.report.document import Block, Line
 from charopt.result import Builds, Result
 
 # What follows the sheet, by the key of `Result.details` that calls for it.
-SECTIONS: dict[str, Callable[[Result], Iterable[Block]]] = {}
+SECTIONS: dict[str, Callable[[Result], Iterable[Block]]] = {
+    "rounded": alternatives.rounded,
+    "explanation": explanation.blocks,
+}
 # How several builds are shown, by `Builds.details["kind"]`.
-COLLECTIONS: dict[str, Callable[[Builds], Iterable[Block]]] = {}
+COLLECTIONS: dict[str, Callable[[Builds], Iterable[Block]]] = {
+    "alternatives": alternatives.blocks,
+}
 
 
 def blocks(result: Result | Builds) -> Iterator[Block]:

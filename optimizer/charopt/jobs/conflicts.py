@@ -1,0 +1,178 @@
+"""Why a request has no build: a minimal set of its entries that cannot hold together."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from charopt.core import expr as x
+from charopt.core.evaluator import Evaluation, budgets, spending
+from charopt.core.expr import Expr
+from charopt.formats.request import Request
+from charopt.jobs import demands
+from charopt.jobs.demands import Demand, Held, Setting, Side
+from charopt.jobs.moves import Moves, faults, overspent
+from charopt.jobs.prepare import Prepared
+from charopt.jobs.solving import Reporter
+from charopt.jobs.trials import Trials
+from charopt.result import Message
+
+
+class Inquest(Trials):
+    """The search for a clash in a request that is proved impossible."""
+
+    def __init__(self, request: Request, prepared: Prepared, seconds: float, progress: Reporter | None) -> None:
+        super().__init__(request, prepared, seconds, progress, "No build exists. Finding out why")
+        # In play the character is free, so taking entries away makes a request harder, not easier.
+        self.paid = [] if self.assembly.game.in_play else self.holdings
+        self.everything: list[Demand] = [*self.paid, *self.sides, *([self.budget] if self.budget else [])]
+        """In the order in which they are tried out of a clash: the budget is blamed only if it has to be."""
+        self.clash: list[Demand] = list(self.everything)
+        """At all times a set that is proved impossible."""
+        self.cheapest: Evaluation | None = None
+        """A build that meets all but the budget."""
+        self.minimum_budget: int | None = None
+        self._witnesses: list[tuple[frozenset[Demand], Evaluation]] = []
+
+    def all_but(self, *dropped: Demand) -> list[Demand]:
+        return [demand for demand in self.everything if demand not in dropped]
+
+    def witnesses(self, kept: Collection[Demand]) -> Iterator[Evaluation]:
+        """The builds seen so far that meet all of `kept`."""
+        return (evaluation for met, evaluation in self._witnesses if met.issuperset(kept))
+
+    def _remember(self, evaluation: Evaluation, kept: Iterable[Demand]) -> None:
+        self._witnesses.append((frozenset(kept), evaluation))
+
+    def witness(self, kept: Sequence[Demand]) -> Evaluation | bool | None:
+        """A build that meets these demands; False if it is proved that none does, and None if that is not known."""
+        if known := next(self.witnesses(kept), None):
+            return known
+        if not (prepared := self.without([held for held in self.paid if held not in kept])):
+            self.undecided = True
+            return None
+        solution = self.solve(self.problem(prepared, kept))
+        if solution.evaluation:
+            self._remember(solution.evaluation, kept)
+        return solution.evaluation or (False if solution.status == "infeasible" else None)
+
+    def price(self) -> None:
+        """Find the least budget that would do, if any would."""
+        if not self.budget:
+            return
+        main, rest = self.prepared.problem.currencies[0], self.all_but(self.budget)
+        room = (main.available or 0) - spending(self.prepared.problem, main.name)
+        solution = self.solve(self.problem(self.prepared, rest), [room], self.prepared.start)
+        if solution.status == "infeasible":
+            self.clash = rest
+        elif solution.evaluation:
+            self.cheapest = solution.evaluation
+            self._remember(self.cheapest, rest)
+            if solution.status == "optimal":
+                self.minimum_budget = self.budget.amount - self.cheapest.number(room)
+            self._look_around(self.cheapest)
+
+    def _look_around(self, cheapest: Evaluation) -> None:
+        """One level less in one trait often meets the budget and misses one limit, which settles both for free."""
+        moves = Moves(self.prepared.problem, self.assembly.order)
+        entries = {side.entry for side in self.sides}
+        for trait in moves.traits:
+            if not self.seconds_left:
+                return
+            for way in moves.ways(cheapest, trait, moves.rank_below(cheapest, trait)):
+                if not overspent(way) and all(rule.entry in entries for rule in faults(way)):
+                    missed = (side for side in self.sides if not way.value(side.rule.condition))
+                    self._remember(way, self.all_but(*missed))
+
+    def narrow(self) -> None:
+        """Take out of the clash whatever it does not need, in groups while that works."""
+        groups = [group for group in (self.paid, self.sides, self.everything[len(self.paid + self.sides) :]) if group]
+        while groups and self.seconds_left:
+            group = groups.pop(0)
+            rest = [demand for demand in self.clash if demand not in group]
+            if len(rest) == len(self.clash):
+                continue
+            # A group with a member that is known to be needed has to be split, whatever the solver would say.
+            needed = any(next(self.witnesses([d for d in self.clash if d is not each]), None) for each in group)
+            if not needed and self.witness(rest) is False:
+                self.clash = rest
+            elif len(group) > 1:
+                groups[:0] = group[: len(group) // 2], group[len(group) // 2 :]
+
+    def _possible(self, prepared: Prepared | None) -> bool:
+        return bool(prepared and self.solve(self.problem(prepared, self.clash)).evaluation)
+
+    def circumstances(self) -> Iterator[Demand]:
+        """The settings, files and (in play) entries of the character without which there would be no clash."""
+        dropped = [held for held in self.paid if held not in self.clash]
+        narrowed = demands.without_holdings(self.request, dropped)
+        for setting in demands.settings(self.request):
+            for value, prepared in self.loosened(setting):
+                changed = self.prepare(demands.with_setting(narrowed, setting, value)) if dropped else prepared
+                if self._possible(changed):
+                    yield setting
+        if self.budget not in self.clash or not any(isinstance(demand, Side) for demand in self.clash):
+            yield from (held for held in self.holdings if not self.paid and self._possible(self.without([held])))
+        for source, request in demands.sources(narrowed):
+            if not (prepared_without := self.prepare(request)) or self._possible(prepared_without):
+                yield source
+
+    def rules_in_the_way(self) -> Iterator[Message]:
+        """The fewest rules of the game that a build would have to break to meet the clash."""
+        if not (prepared := self.without([held for held in self.paid if held not in self.clash])):
+            return
+        problem = self.problem(prepared, self.clash)
+        layers = Moves(problem, prepared.assembly.order).layers
+        asked = ("limits.", "character")
+        # A rule on bookkeeping says how things are paid for. Breaking one would explain nothing.
+        firm = tuple(rule for rule in problem.rules if rule.entry.startswith(asked) or layers(rule.condition))
+        soft: list[Expr] = [rule.condition for rule in problem.rules if rule not in firm]
+        soft += [
+            x.implies(x.Has(name), each.requires) for name, each in problem.traits.items() if each.requires != x.TRUE
+        ]
+        pools = budgets(replace(problem, currencies=problem.currencies[1:]))
+        loose = replace(
+            problem,
+            traits={name: replace(trait, requires=x.TRUE) for name, trait in problem.traits.items()},
+            currencies=(problem.currencies[0], *(replace(each, available=None) for each in problem.currencies[1:])),
+            rules=firm,
+        )
+        thrift = [-spending(problem, each.name) for each in problem.currencies[1:]]
+        if found := self.solve(loose, [x.total([*soft, *pools]), *thrift]).evaluation:
+            for rule in Evaluation(problem, found.build, prepared.assembly.order).broken:
+                yield Message(f"That would break a rule: {rule.message}", rule.entry)
+        elif len(self.clash) == 1 and not self.undecided:
+            yield Message(self._out_of_reach(self.clash[0]))
+
+    def _out_of_reach(self, demand: Demand) -> str:
+        subjects = self.assembly.limited[demand.path[1]] if isinstance(demand, Side) else ()
+        traits = [self.assembly.problem.traits[name] for name in subjects]
+        if len(traits) == 1 and traits[0].facts.banned:
+            return f"{traits[0].name} is banned by the house rules."
+        needs = (
+            f" {traits[0].name} needs {traits[0].requires_text}."
+            if len(traits) == 1 and traits[0].requires_text
+            else ""
+        )
+        return f"The rules do not allow that at any price, with what this request may buy.{needs}"
+
+
+def find_clash(inquest: Inquest) -> tuple[list[Demand], list[Message]]:
+    """The user's entries that clash, and the rules of the game that they run into."""
+    around: list[Demand] = []
+    rules: list[Message] = []
+    with suppress(KeyboardInterrupt):
+        inquest.price()
+        inquest.narrow()
+        around += inquest.circumstances()
+        explained = any(isinstance(demand, Setting) for demand in around)
+        if not explained and (inquest.budget not in inquest.clash or len(inquest.clash + around) == 1):
+            rules += inquest.rules_in_the_way()
+        return _in_reading_order([*inquest.clash, *around]), rules
+    inquest.interrupted = inquest.undecided = True
+    return _in_reading_order([*inquest.clash, *around]), rules
+
+
+def _in_reading_order(clash: list[Demand]) -> list[Demand]:
+    return sorted(clash, key=lambda demand: 0 if isinstance(demand, Side) else 1 if isinstance(demand, Held) else 2)

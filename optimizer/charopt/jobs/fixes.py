@@ -1,0 +1,245 @@
+"""The smallest changes that make an impossible request possible. Each is tried on the changed request itself."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from charopt.core import expr as x
+from charopt.core.evaluator import Evaluation
+from charopt.core.problem import Build, Rule
+from charopt.formats import bounds
+from charopt.formats.request import Limit, Request
+from charopt.jobs import demands
+from charopt.jobs.conflicts import Inquest, find_clash
+from charopt.jobs.demands import Budget, Demand, Held, Setting, Side
+from charopt.jobs.prepare import Prepared
+from charopt.jobs.solving import Reporter
+from charopt.report.document import amounts, number
+from charopt.result import Message, Result
+
+Change = tuple[tuple[str, ...], Any]
+"""The keys of an entry and its new value; None takes it out."""
+
+
+@dataclass(frozen=True)
+class Fix(Message):
+    changes: tuple[Change, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"changes": [{"path": list(path), "value": value} for path, value in self.changes]}
+
+
+def diagnosed(
+    result: Result, request: Request, prepared: Prepared, time_limit_seconds: float, progress: Reporter | None
+) -> Result:
+    """An infeasible result with its `problems`, `fixes` and `minimum_budget`, as far as the time allows."""
+    inquest = Inquest(request, prepared, time_limit_seconds, progress)
+    clash, rules = find_clash(inquest)
+    minimal, fixes = not inquest.undecided, []
+    try:
+        for demand in sorted(clash, key=lambda demand: not isinstance(demand, Budget)):
+            fixes += _fixes(inquest, demand)
+        if any(isinstance(demand, Side) and demand.preset for demand in clash):
+            fixes += _without_baseline(inquest)
+        if not fixes:
+            fixes += _several_changes(inquest)
+    except KeyboardInterrupt:
+        inquest.interrupted = inquest.undecided = True
+
+    notes = []
+    if inquest.undecided:
+        cause = "the search was stopped" if inquest.interrupted else "time ran out"
+        doubt = "There may be more fixes, or smaller ones" if minimal else "Some of these entries may be blameless"
+        notes.append(f"That no build exists is proved, but {cause} while finding out why. {doubt}.")
+    elif not fixes:
+        notes.append("No change to one entry is enough: this is not the only clash.")
+    problems = (*(Message(demand.text, demand.entry) for demand in clash), *rules)
+    return replace(
+        result,
+        problems=problems or (Message("The rules of the game allow no build of what this request may buy."),),
+        fixes=tuple(fixes),
+        minimum_budget=inquest.minimum_budget,
+        notes=(*result.notes, *notes),
+        interrupted=inquest.interrupted,
+    )
+
+
+def _fixes(inquest: Inquest, demand: Demand) -> Iterable[Fix]:
+    """A change that works alone is in every clash, so those of one clash are all that there are."""
+    match demand:
+        case Budget():
+            return _more_budget(inquest, demand)
+        case Side():
+            return _eased_limit(inquest, demand)
+        case Held():
+            return _lowered_holding(inquest, demand)
+        case Setting():
+            return _eased_setting(inquest, demand)
+        case _:
+            return ()
+
+
+def _more_budget(inquest: Inquest, budget: Budget) -> Iterator[Fix]:
+    least, cheapest = inquest.minimum_budget, inquest.cheapest
+    if least is None or cheapest is None or least > bounds.BUDGET:
+        return
+    if inquest.works(replace(inquest.request, budget=least), cheapest.build):
+        price = amounts({inquest.prepared.problem.currencies[0].name: least})
+        yield Fix(f"Raise the budget from {budget.amount} to {price}.", budget.entry, ((budget.path, least),))
+    elif inquest.seconds_left:
+        inquest.minimum_budget = None
+
+
+def _nearest(
+    inquest: Inquest, side: Side, kept: Sequence[Demand], *more: Rule
+) -> tuple[Fraction | None, Rule, Build] | None:
+    """The bound nearest to the side's that can hold with the rest, its rule, and a build. None for no bound at all."""
+    problem = inquest.problem(inquest.prepared, kept)
+    problem = replace(problem, rules=(*problem.rules, *more))
+    known = [] if more else list(inquest.witnesses(kept))
+    if not side.measure:
+        found = known[0] if known else inquest.solve(problem).evaluation
+        return found and (None, Rule(x.TRUE, ""), found.build)
+    gauge = demands.gauge(side, inquest.assembly)
+    found = max(known, key=lambda each: each.number(gauge.value), default=None)
+    if not found or found.number(gauge.value) < gauge.nearest:
+        found = inquest.solve(problem, [gauge.value], found and found.build).evaluation or found
+    if not found:
+        return None
+    value = found.number(gauge.value)
+    bound = value * gauge.unit
+    pointless = bound <= 0 if side.key == "min" else side.measure in ("chance", "hit") and bound >= 100
+    return None if pointless else bound, Rule(x.at_least(gauge.value, value), ""), found.build
+
+
+def _eased_limit(inquest: Inquest, side: Side) -> Iterator[Fix]:
+    if nearest := _nearest(inquest, side, inquest.all_but(side)):
+        bound, _, build = nearest
+        for fix, request in _edits(inquest, inquest.request, side, bound):
+            if inquest.works(request, build):
+                yield fix
+                return
+
+
+def _edits(inquest: Inquest, request: Request, side: Side, bound: Fraction | None) -> Iterator[tuple[Fix, Request]]:
+    """The ways to write that the side is moved to `bound` or is gone, the plainest first."""
+    name = side.path[1]
+    old = request.limits.get(name) or inquest.assembly.request.limits[name]
+    limit = demands.eased(old, side, bound)
+    if limit is None and side.preset:  # a preset's limit can be replaced, but not taken out
+        limit = Limit(replace(old.roll, modifiers=(0,), options={}), has=False)
+        text = f"Do without {name}: put it in [limits] as false, which replaces the baseline preset's limit."
+    elif bound is None:
+        text = f"Drop the limit that {side.rule.message}"
+    else:
+        band, unit = old.bands[side.measure], "%" if side.measure in ("chance", "hit") else ""
+        verb, end, stated = ("Lower", "minimum", band.low) if side.key == "min" else ("Raise", "maximum", band.high)
+        what = end if side.measure == "level" else f"{end} {side.measure}"
+        where = ", with an entry in [limits] that replaces the baseline preset's" if side.preset else ""
+        before, after = (f"{number(float(each or 0))}{unit}" for each in (stated, bound))
+        text = f"{verb} the {what} of {name} from {before} to {after}{where}."
+    if limit:
+        change = (side.path, demands.limit_table(limit, request))
+        yield Fix(text, side.entry, (change,)), replace(request, limits={**request.limits, name: limit})
+        return
+    request = replace(request, limits={key: each for key, each in request.limits.items() if key != name})
+    yield Fix(text, side.entry, ((side.path, None),)), request
+    allow = (*request.allow, *inquest.assembly.limited[name])
+    changes = ((side.path, None), (("allow",), list(allow)))
+    yield Fix(f"Move {name} from [limits] to allow.", side.entry, changes), replace(request, allow=allow)
+
+
+def _first(values: Sequence[int], works: Callable[[int], bool]) -> int | None:
+    """The first value that works, where those after it work too. It is usually the very first."""
+    if values and works(values[0]):
+        return values[0]
+    index = bisect_left(values, True, lo=1, key=works)
+    return values[index] if index < len(values) else None
+
+
+def _lowered_holding(inquest: Inquest, held: Held) -> Iterator[Fix]:
+    request, name, holding = inquest.request, held.path[1], held.holding
+    if inquest.paid:
+        found = inquest.witness(inquest.all_but(held))
+    else:
+        prepared = inquest.without([held])
+        found = prepared and inquest.solve(prepared.problem).evaluation
+    if not isinstance(found, Evaluation):
+        return
+    trait = found.problem.traits.get(inquest.assembly.game.resolve(name)) if holding.cost is None else None
+    scale, lowest = 1, 1
+    if trait and holding.level is not None:
+        key, scale, lowest = "level", trait.scale, max(found.level(trait.name) or 0, 1)
+    else:
+        key = "points" if holding.cost is None else "cost"
+    stated = getattr(holding, key) or 0
+
+    def lowered(parts: int) -> Request:
+        value: Any = Fraction(parts, scale) if key == "level" else parts
+        return replace(request, character={**request.character, name: replace(holding, **{key: value})})
+
+    values = range(int(stated * scale) - 1, lowest - 1, -1)
+    if (parts := _first(values, lambda parts: inquest.works(lowered(parts), found.build))) is not None:
+        unit = "" if key == "level" else " points"
+        text = f"Lower {name} in [character] from {number(float(stated))} to {number(parts / scale)}{unit}."
+        yield Fix(text, held.entry, ((held.path, demands.holding_table(lowered(parts).character[name])),))
+        return
+    allowed = demands.without_holdings(request, [held])
+    if inquest.works(replace(allowed, allow=request.allow), found.build):
+        yield Fix(f"Take {name} out of [character].", held.entry, ((held.path, None),))
+    elif inquest.works(allowed, found.build):
+        changes = ((held.path, None), (("allow",), list(allowed.allow)))
+        yield Fix(f"Move {name} from [character] to allow.", held.entry, changes)
+
+
+def _eased_setting(inquest: Inquest, setting: Setting) -> Iterator[Fix]:
+    def works(value: object) -> bool:
+        return inquest.works(demands.with_setting(inquest.request, setting, value))
+
+    key = setting.path[-1]
+    for far, prepared in inquest.loosened(setting):
+        if not inquest.solve(prepared.problem).evaluation:
+            return
+        if far is None:
+            yield Fix(f"Leave {key} out of the campaign's {setting.path[1]}.", setting.entry, ((setting.path, None),))
+        elif far is True:
+            yield Fix(f"Set {key} = true in [campaign].", setting.entry, ((setting.path, True),))
+        elif isinstance(far, int):
+            step = 1 if far > setting.value else -1
+            value = _first(range(setting.value + step, far, step), works)
+            value = far if value is None else value
+            text = f"Change {key} in [campaign] from {setting.value} to {value}."
+            yield Fix(text, setting.entry, ((setting.path, value),))
+
+
+def _without_baseline(inquest: Inquest) -> Iterator[Fix]:
+    if inquest.works(replace(inquest.request, campaign={**inquest.request.campaign, "baseline": False})):
+        yield Fix("Set baseline = false in [campaign].", "campaign.baseline", ((("campaign", "baseline"), False),))
+
+
+def _several_changes(inquest: Inquest) -> Iterator[Fix]:
+    """Where no one change does it: keep each limit that can be kept, and ease the others as little as possible."""
+    kept = inquest.all_but(*inquest.sides)
+    if not inquest.witness(kept):
+        return
+    missed = []
+    for side in reversed(inquest.sides):  # the user's own before the preset's
+        if inquest.witness([*kept, side]):
+            kept.append(side)
+        else:
+            missed.append(side)
+    request, hint = inquest.request, None
+    rules: list[Rule] = []
+    parts: list[Fix] = []
+    for side in missed:
+        if not (nearest := _nearest(inquest, side, kept, *rules)):
+            return
+        bound, rule, hint = nearest
+        fix, request = next(_edits(inquest, request, side, bound))
+        rules.append(rule)
+        parts.insert(0, fix)
+    if len(parts) > 1 and inquest.works(request, hint):
+        changes = dict(change for part in reversed(parts) for change in part.changes)
+        yield Fix(f"All of these together: {' '.join(part.message for part in parts)}", "", tuple(changes.items()))

@@ -1,0 +1,106 @@
+"""Many small searches on variations of one request, within one time limit."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from charopt.core.evaluator import Evaluation
+from charopt.core.expr import Expr
+from charopt.core.problem import Build, Problem
+from charopt.errors import RequestError
+from charopt.formats.request import Request
+from charopt.jobs import demands
+from charopt.jobs.demands import Budget, Demand, Held, Setting, Side
+from charopt.jobs.moves import offered
+from charopt.jobs.prepare import Prepared, prepare
+from charopt.jobs.solving import Reporter
+
+if TYPE_CHECKING:
+    from charopt.solver.search import Solution
+
+_SHARE = 0.5
+"""Of the time left, for one search, so that a hard one does not starve those after it."""
+_SETTING_RAISES = (64, 16, 4, 2, 1)
+
+
+class Trials:
+    """Each answer is proved or is `unknown`; `undecided` tells whether any was. Ctrl-C ends the time."""
+
+    def __init__(
+        self, request: Request, prepared: Prepared, seconds: float, progress: Reporter | None, activity: str
+    ) -> None:
+        self.request, self.prepared, self.assembly = request, prepared, prepared.assembly
+        self.sides = list(demands.sides(request, self.assembly))
+        self.holdings = list(demands.holdings(request))
+        self.budget = next(demands.budget(self.assembly), None)
+        self.undecided = False
+        self.interrupted = False
+        self._deadline = time.monotonic() + seconds
+        self._tell = (lambda *_: progress(activity)) if progress else None
+
+    @property
+    def seconds_left(self) -> float:
+        """Asked before each piece of work, so that running out of it is never overlooked."""
+        left = 0.0 if self.interrupted else max(self._deadline - time.monotonic(), 0.0)
+        self.undecided |= not left
+        return left
+
+    def solve(self, problem: Problem, objectives: Sequence[Expr] | None = (), start: Build | None = None) -> Solution:
+        """By default any legal build will do; with None, the best."""
+        from charopt.solver.search import Solution, solve
+
+        if not (left := self.seconds_left):
+            return Solution("unknown")
+        if self._tell:
+            self._tell()
+        solution = solve(problem, left * _SHARE, objectives=objectives, start=start, progress=self._tell)
+        self.interrupted |= solution.interrupted
+        if solution.evaluation and objectives is not None and not objectives:
+            return replace(solution, status="optimal")
+        self.undecided |= solution.status in ("feasible", "unknown")
+        return solution
+
+    def prepare(self, request: Request) -> Prepared | None:
+        """None if the time is up, or if the game does not accept the variation."""
+        if request is self.request:
+            return self.prepared
+        try:
+            return prepare(request, left) if (left := self.seconds_left) else None
+        except RequestError:
+            return None
+
+    def problem(self, prepared: Prepared, kept: Collection[Demand]) -> Problem:
+        """The prepared problem with only the limits, and the budget, that are among `kept`."""
+        sides = self.sides if prepared is self.prepared else self._matching(prepared)
+        chosen = [side for own, side in zip(self.sides, sides, strict=True) if own in kept]
+        problem = demands.with_sides(prepared.problem, self.assembly.request, chosen)
+        dropped = isinstance(self.budget, Budget) and self.budget not in kept
+        return demands.without_budget(problem) if dropped else problem
+
+    def _matching(self, prepared: Prepared) -> list[Side]:
+        return list(demands.sides(self.request, prepared.assembly))
+
+    def without(self, dropped: list[Held]) -> Prepared | None:
+        return self.prepare(demands.without_holdings(self.request, dropped) if dropped else self.request)
+
+    def loosened(self, setting: Setting) -> Iterator[tuple[object, Prepared]]:
+        """The request with the setting well out of the way, if the game accepts that, and its value then."""
+        values: list[object] = [True if setting.value is False else None]
+        if type(setting.value) is int:
+            values = [setting.value + (more if setting.value >= 0 else -more) for more in _SETTING_RAISES]
+        for value in values:
+            if prepared := self.prepare(demands.with_setting(self.request, setting, value)):
+                yield value, prepared
+                return
+
+    def works(self, request: Request, hint: Build | None = None) -> bool:
+        """Whether a build is known for the request, read afresh as `optimize` would read it."""
+        if not (prepared := self.prepare(request)):
+            return False
+        problem = prepared.problem
+        if hint and offered(problem, hint) and not Evaluation(problem, hint, prepared.assembly.order).broken:
+            return True
+        return self.solve(problem, start=hint).evaluation is not None

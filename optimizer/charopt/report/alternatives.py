@@ -1,0 +1,109 @@
+"""Builds side by side, and what one gives up against another."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from charopt.formats.names import listing
+from charopt.report import explanation, sheet
+from charopt.report.document import Block, Line, Table, currency_name, number
+from charopt.result import Builds, GoalResult, Result
+
+_MOST_GOALS = 4
+
+
+def blocks(builds: Builds) -> Iterator[Block]:
+    first, *others = builds.builds
+    if not others:
+        yield from sheet.blocks(first)
+    else:
+        yield Line(sheet.title(first), "title")
+        verdict = sheet.verdict(first)
+        yield replace(verdict, text=f"Build 1. {verdict.text}")
+        yield side_by_side(builds.builds)
+        for place, other in enumerate(others, 2):
+            yield from _alternative(place, first, other)
+        yield from (Line(note, "warning") for note in dict.fromkeys(first.notes))
+        for place, other in enumerate(others, 2):
+            yield from (Line(f"Build {place}: {note}", "warning") for note in other.notes if note not in first.notes)
+        yield from sheet.scope(first)
+    if "explanation" in first.details:
+        yield from explanation.blocks(first)
+
+
+def side_by_side(builds: Sequence[Result]) -> Table:
+    """A column for each build: levels with their prices in brackets, then the goals and the totals."""
+    columns = [f"Build {place}" for place in range(1, len(builds) + 1)]
+    kinds: dict[str, dict[str, list[str]]] = {}
+    for index, build in enumerate(builds):
+        for trait in build.traits:
+            cells = kinds.setdefault(sheet.heading(trait.kind), {}).setdefault(trait.name, ["-"] * len(builds))
+            price = f" [{'+'.join(map(str, trait.cost.values()))}]" if trait.cost else ""
+            cells[index] = f"{sheet.level_text(trait, build)}{price}".strip() or "-"
+    if builds[0].goals:
+        alike = zip(*(build.goals for build in builds), strict=True)
+        kinds["Goals"] = {goals[0].name: list(map(sheet.goal_value, goals)) for goals in alike}
+    kinds["Spent"] = {currency_name(name): [str(build.spent[name]) for build in builds] for name in builds[0].spent}
+    rows = []
+    for heading, lines in kinds.items():
+        rows += [[heading, *[""] * len(builds)], *([f"  {name}", *cells] for name, cells in lines.items())]
+    total = ["Score", *(number(build.score) for build in builds)] if builds[0].goals else ()
+    return Table(["Level [price]", *columns], rows, frozenset(columns), total)
+
+
+def _alternative(place: int, first: Result, other: Result) -> Iterator[Line]:
+    alternative = other.details["alternative"]
+    if first.goals:
+        standing = _against(first, other.score or 0)
+    else:
+        currency = next(iter(first.spent))
+        standing = f"{other.spent[currency] - first.spent[currency]:+} {currency_name(currency)}"
+    yield Line(f"Build {place}: {standing}", "heading")
+    yield from _trade(first, alternative)
+    if alternative["proved"]:
+        yield Line("Proved best among the builds that really differ from those before it.", "aside")
+    else:
+        yield Line("Time ran out: a better build may differ as much from those before it.", "warning")
+
+
+def rounded(result: Result) -> Iterator[Block]:
+    other = result.details["rounded"]
+    yield Line(f"A more rounded build is close: {_against(result, other['score'])}", "heading")
+    yield from _trade(result, other)
+    yield Line("To get one like it, put the levels that you want in [limits].", "aside")
+
+
+def _against(first: Result, score: float) -> str:
+    if score == first.score:
+        return f"the same score, {number(score)}"
+    share = (score - (first.score or 0)) / abs(first.score) if first.score else 0
+    return f"score {number(score)}, {number(abs(share) * 100)}% {'more' if share > 0 else 'less'}"
+
+
+def _trade(first: Result, differences: Mapping[str, Any]) -> Iterator[Line]:
+    changes = differences["changes"]
+    rising = [each for each in changes if each.get("bought", (each["to"] or 0) > (each["from"] or 0))]
+    for label, chosen in (("More", rising), ("Less", [each for each in changes if each not in rising])):
+        if chosen:
+            yield Line(f"{label}: {', '.join(map(_change, chosen))}.", "item")
+    goals = {goal.name: goal for goal in first.goals}
+    for label, key in (("Gains", "gains"), ("Gives up", "gives_up")):
+        words = [_goal_change(goals[each["name"]], each) for each in differences[key]]
+        if len(words) > _MOST_GOALS + 1:
+            words[_MOST_GOALS:] = [f"{len(words) - _MOST_GOALS} other goals by less"]
+        if words:
+            yield Line(f"{label}: {listing(words, 'and')}.", "item")
+
+
+def _goal_change(goal: GoalResult, change: Mapping[str, Any]) -> str:
+    before, after = (sheet.goal_value(replace(goal, value=change[end])) for end in ("from", "to"))
+    return f"{goal.name} ({before} to {after})"
+
+
+def _change(change: Mapping[str, Any]) -> str:
+    name, level = change["name"], change["to"]
+    if "bought" not in change:
+        return f"{name} {number(change['from'])} to {number(level)}"
+    if change["bought"]:
+        return f"buys {name}" if (level or 0) <= 1 else f"buys {name} {number(level)}"
+    return f"drops {name}"
