@@ -4,6 +4,10 @@ import pytest
 from bond_agents import HTH, PRIMARY, in_play, value
 
 import charopt
+from charopt.core.evaluator import Evaluation
+from charopt.formats.request import read
+from charopt.jobs.present import direct_build
+from charopt.systems.assemble import assemble
 
 AGENT = {"STR": 9, HTH: 1}
 """Primary chance 10, damage class B, Speed 1."""
@@ -124,3 +128,15 @@ def test_best_attack_names_the_maneuver(speed, best):
     agent = {"STR": 15, HTH: 15, "Boxing": PRIMARY}
     request = in_play(agent, measure="damage", goals={"best attack": 1}, opponent={"speed": speed})
     assert charopt.check(request).to_dict()["goals"][0]["best"] == best
+
+
+def test_an_agent_can_be_the_opponent_of_another():
+    agent = {"STR": 9, "DEX": 8, "PER": 8, "WIL": 7, HTH: 6, "Aikido": PRIMARY}
+    assembly = assemble(read(in_play(agent, allow=["Kick", "Block", "Stealth"])))
+    evaluation = Evaluation(assembly.problem, direct_build(assembly))
+    opponent = {key: evaluation.value(number) for key, number in assembly.game.as_opponent(assembly.draft).items()}
+    assert opponent == {"speed": 2, "defense": 15, "defense_bonus": 1, "strength": 9, "willpower": 7}
+    assert set(assembly.game.attacks(assembly.draft)) == {HTH, "Kick"}
+    # The punch has success chance 30, and the block 15 x (5 - 1 + 2 + 1) = 105.
+    hit = value(AGENT, "Punch", measure="hit", opponent=opponent)
+    assert hit == pytest.approx(at_30(89, 78, 45, 1))

@@ -146,33 +146,36 @@ class Rolls:
             defense_ease = dice.USUAL_EASE + harder + opponent.defense_bonus + (0 if pinned else opponent.speed)
             blow, speed = replace(blow, defense=opponent.defense, defense_ease=defense_ease), x.Level(SPEED)
         luck: list[tuple[str, Expr]] = []
-        doubts = [move.unconfirmed]
         if self.measure == "damage":
             if self.situation.options.obstacle and move.obstacle is not None:
                 move = move.model_copy(update={"damage": "wound", "classes": move.classes + move.obstacle})
             luck = list(self._luck(move))
             blow = replace(blow, harm=self._harm(move, tuple(effect for effect, _ in luck)))
             if move.damage.startswith("wound"):
-                damage_class, reach = self._damage_class(move, leaps=blow.lead_in == "class")
-                classes = enumerate(self.book.damage_classes.values(), 1)
-                doubts += [entry.unconfirmed for number, entry in classes if number in reach]
+                damage_class = self._damage_class(move)
+                self._note_doubts(x.when(x.usable(chance), damage_class), leaps=blow.lead_in == "class")
         arguments = (chance, bonus, damage_class, speed, first, *(tier for _, tier in luck))
-        return Outcome(label, blow.function(), arguments, ", ".join(filter(None, doubts)))
+        return Outcome(label, blow.function(), arguments, move.unconfirmed)
 
-    def _damage_class(self, move: Maneuver, *, leaps: bool) -> tuple[Expr, range]:
-        """The blow's damage class, and the numbers that it may come to."""
+    def _note_doubts(self, damage_class: Expr, *, leaps: bool) -> None:
+        """Have the report say so if the blow reads an unconfirmed row of the wound table."""
+        most = dice.advantage(1) if leaps else 0
+        for number, row in enumerate(self.book.damage_classes.values(), 1):
+            if row.unconfirmed:
+                reads = x.all_of([x.at_least(damage_class, number - most), x.at_most(damage_class, number)])
+                self.training.sheet.draft.leanings.append((reads, row.unconfirmed))
+
+    def _damage_class(self, move: Maneuver) -> Expr:
         weapon, added = self.situation.weapon, move.classes
         if move.armed and move.weapon_damage:
             if weapon.damage_class:
-                fixed = self.book.damage_class(weapon.damage_class) + (weapon.damage_bonus or 0) + added
-                return x.node(fixed), range(fixed, fixed + 1 + leaps * dice.advantage(1))
+                return x.node(self.book.damage_class(weapon.damage_class) + (weapon.damage_bonus or 0) + added)
             if move.ranged:
                 raise Mistake('needs the damage class of a weapon. Add [weapon] with, say, damage_class = "E".')
             if weapon.damage_bonus is None:
                 raise Mistake("needs the damage of a weapon. Add [weapon] with, say, damage_bonus = 2.")
             added += weapon.damage_bonus
-        own = self.book.derived[DAMAGE_CLASS].steps.values()
-        return x.Level(DAMAGE_CLASS) + added, range(min(own) + added, max(own) + added + 1 + leaps * dice.advantage(1))
+        return x.Level(DAMAGE_CLASS) + added
 
     def _luck(self, move: Maneuver) -> Iterator[tuple[str, Expr]]:
         """The effects that the last digit of the roll may bring, each with how often: 0, `TENS` or `FIVES_TOO`."""
