@@ -11,6 +11,7 @@ from charopt.core.evaluator import budgets
 from charopt.core.expr import Expr
 from charopt.core.problem import Build, Goal, Number, Outcome, Problem, Share
 from charopt.solver import ladders
+from charopt.solver.best_of import best_of
 from charopt.solver.ceilings import ceilings
 from charopt.solver.exact_skills import make_exact
 from charopt.solver.formulas import Formulas, Linear
@@ -62,6 +63,10 @@ class Model:
             return []
         if len(goal.outcomes) == 1:
             return self._outcome(goal.outcomes[0], YES)
+        if goal.measure in ("chance", "hit", "damage") and not any(
+            isinstance(w.function, Share) for w in goal.outcomes
+        ):
+            return best_of(self.formulas, goal.outcomes)
         # The score only pushes up, so choosing one outcome is choosing the best.
         chosen = [self.linear.variable() for _ in goal.outcomes]
         self.linear.between([(1, literal) for literal in chosen], 1, 1)

@@ -1,5 +1,6 @@
 """The search for the best build, and the check of every answer against the evaluator."""
 
+import copy
 import math
 import time
 from collections.abc import Callable, Sequence
@@ -12,7 +13,7 @@ from charopt.core.expr import Expr
 from charopt.core.graph import Order
 from charopt.core.problem import Build, Problem
 from charopt.solver import engine
-from charopt.solver.linear import YES, collect, scaled, value_of
+from charopt.solver.linear import YES, LinearModel, collect, scaled, value_of
 from charopt.solver.model import Model, Strictness
 from charopt.solver.spans import Impossible
 
@@ -20,6 +21,7 @@ Status = Literal["optimal", "feasible", "infeasible", "unknown"]
 
 # The largest range of an objective that is handed to CP-SAT. A wider one is maximized a block of digits at a time.
 _OBJECTIVE_RANGE = 2**42
+_MOST_RIVALS = 4
 
 
 @dataclass(frozen=True)
@@ -165,34 +167,85 @@ class _Search:
         while True:
             coarse, divisor, error = _leading_digits(model, objective)
 
-            def note(run: engine.Run, settled: int = settled, divisor: int = divisor, error: int = error) -> None:
-                bound = first(settled + math.ceil(run.bound) * divisor + error)
-                self.bound = bound if self.bound is None else min(self.bound, bound)
-                if run.solutions:
-                    self.consider(model.build(run.solutions[-1]))
-                if self.progress:
-                    self.progress(next(iter(self.merit(self.best)), None) if self.best else None, self.bound)
+            def read(value: int, settled: int = settled, divisor: int = divisor, error: int = error) -> Fraction:
+                return first(settled + value * divisor + error)
 
-            run = engine.maximize(model.linear, coarse, self.deadline - time.monotonic(), hint, note)
-            if run.finished and not run.solutions:
+            if (solution := self._round(model, model.linear, coarse, hint, read)) is None:
                 raise Impossible
-            if not run.finished:
-                note(run)
-                for solution in reversed(run.solutions):
-                    if self.acceptable(self.consider(model.build(solution))):
-                        break
-                self.interrupted = run.interrupted
-                raise TimeoutError
-            solution = run.solutions[-1]
             if divisor == 1:
                 return solution
-            note(run)
             terms = [(k, v) for v, k in coarse.items()]
             reached, slack = value_of(terms, solution), error // divisor
+            if hint is None and (rest := self._among_rivals(model, objective, solution, reached - slack)):
+                objective, settled, hint = *rest, []
+                continue
             surplus = model.linear.variable(0, slack)
             model.linear.between([(-1, surplus), *terms], reached - slack, reached - slack)
             objective = {v: k % divisor for v, k in objective.items()} | {surplus: divisor}
             hint, settled = [*solution, slack], settled + (reached - slack) * divisor
+
+    def _among_rivals(
+        self, model: Model, objective: dict[int, int], solution: list[int], least: int
+    ) -> tuple[dict[int, int], int] | None:
+        """Confine the model to the few settings of its weighty Booleans that reach `least` in the leading digits.
+
+        Gives what is then left of the objective, and the constant taken out of it; None if there are many settings.
+        Listing them under the same objective is far quicker than searching a thin slice under one of remainders.
+        """
+        linear = model.linear
+        coarse, divisor, _ = _leading_digits(model, objective)
+        weighty = {v: k for v, k in objective.items() if abs(k) >= divisor and linear.domains[v] == (0, 1)}
+        trial = copy.copy(linear)
+        trial.rows, trial.clauses = list(linear.rows), list(linear.clauses)
+        trial.between([(k, v) for v, k in coarse.items()], least, None)
+        rivals: dict[tuple[int, ...], int] = {}
+        found: list[int] | None = solution
+        while found is not None:
+            if not weighty or len(rivals) == _MOST_RIVALS:
+                return None
+            setting = tuple(v if found[v] else ~v for v in weighty)
+            rivals[setting] = sum(k * found[v] for v, k in weighty.items())
+            trial.clauses.append(tuple(~literal for literal in setting))
+            found = self._round(model, trial, coarse, None, None)
+        rest = {v: k for v, k in objective.items() if v not in weighty}
+        low, high = linear.span(rest)
+        best = max(rivals.values())
+        kept = [
+            (worth - best, linear.all_of(setting)) for setting, worth in rivals.items() if worth + high >= best + low
+        ]
+        linear.clause(*(literal for _, literal in kept))
+        constant = rest.pop(YES, 0)
+        return collect([*kept, *((k, v) for v, k in rest.items())]), best + constant
+
+    def _round(
+        self,
+        model: Model,
+        linear: LinearModel,
+        objective: dict[int, int],
+        hint: Sequence[int] | None,
+        read: Callable[[int], Fraction] | None,
+    ) -> list[int] | None:
+        """The best solution, or None if there is none. `read` turns the round's bound into one on the first objective."""
+
+        def note(run: engine.Run) -> None:
+            if read:
+                bound = read(math.ceil(run.bound))
+                self.bound = bound if self.bound is None else min(self.bound, bound)
+            if run.solutions:
+                self.consider(model.build(run.solutions[-1]))
+            if self.progress:
+                self.progress(next(iter(self.merit(self.best)), None) if self.best else None, self.bound)
+
+        run = engine.maximize(linear, objective, self.deadline - time.monotonic(), hint, note)
+        if run.solutions or not run.finished:
+            note(run)
+        if not run.finished:
+            for solution in reversed(run.solutions):
+                if self.acceptable(self.consider(model.build(solution))):
+                    break
+            self.interrupted = run.interrupted
+            raise TimeoutError
+        return run.solutions[-1] if run.solutions else None
 
 
 def _leading_digits(model: Model, objective: dict[int, int]) -> tuple[dict[int, int], int, int]:
