@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from charopt.jobs.check import check
     from charopt.jobs.init import init
     from charopt.jobs.optimize import optimize
+    from charopt.jobs.respec import respec
     from charopt.result import Builds, Result
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "check",
     "init",
     "optimize",
+    "respec",
 ]
 
 # Each name is imported when first used, so that `charopt --help` does not wait for the libraries behind it.
@@ -33,6 +35,7 @@ _HOMES = {
     "check": "jobs.check",
     "init": "jobs.init",
     "optimize": "jobs.optimize",
+    "respec": "jobs.respec",
 }
 
 if not TYPE_CHECKING:

@@ -40,6 +40,8 @@ class Game(ABC):
     """The game's name in a report."""
     sections: ClassVar[tuple[str, ...]] = ()
     """Sections that a user's catalog may have beside those of the built-in one."""
+    burdens: ClassVar[tuple[str, ...]] = ()
+    """The traits of which less is better."""
 
     def __init__(self, request: Request, catalog: Catalog) -> None:
         """Subclasses check `request.campaign` and the catalog here, with `tables.validate`, and raise `RequestError`.
@@ -117,6 +119,10 @@ class Game(ABC):
     def as_it_stands(self, problem: Problem) -> Problem:
         """The problem as `check` judges it: without the freedom and the allowances that only a search needs."""
         return problem
+
+    def benefits(self) -> Iterable[tuple[Expr, str]]:
+        """What a respec has to keep beside the levels, each with its name. Ask after `define`."""
+        return ()
 
     def attacks(self, draft: Draft) -> Sequence[str]:
         """The traits in the draft that `damage` and `hit` can measure."""

@@ -197,8 +197,6 @@ class SkillDef(Definition):
     """A key of `FIRST_LEVEL`; an optional specialty has already made it easier."""
     attribute_defaults: tuple[tuple[str, int], ...] = ()
     defaults: tuple[SkillDefault, ...] = ()
-    penalty: int = 0
-    """Taken off the level and, unlike a bonus, off the defaults that others draw from it: encumbrance."""
     defenses: tuple[str, ...] = ()
     """The Parry and Block that it gives, by name."""
 
@@ -215,7 +213,7 @@ class SkillDef(Definition):
         modifiers = [default.modifier + outside for default in self.defaults if default.source(other)]
         if outside and not own.optional_specialty and (own.name, own.specialty) == (other.name, other.specialty):
             modifiers.append(outside)
-        return max(modifiers) - source.penalty if modifiers else None
+        return max(modifiers, default=None)
 
     def skill(self, scope: Scope) -> Skill:
         """How its points and defaults give a level, before bonuses."""
@@ -234,7 +232,7 @@ class SkillDef(Definition):
         draft = scope.draft
         points = draft.buy(self.name, ANY_POINTS, counts_points=True)
         draft.skills[self.name] = self.skill(scope)
-        level = x.SkillLevel(self.name) + scope.bonus(self.subject) - self.penalty
+        level = x.SkillLevel(self.name) + scope.bonus(self.subject)
         draft.add(
             self.trait(scope, self.subject.kind, level, x.at_least(points, 1), points, relative_to=self.attribute)
         )

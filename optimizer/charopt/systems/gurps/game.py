@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
@@ -19,13 +20,14 @@ from charopt.systems.gurps.book import Book
 from charopt.systems.gurps.definitions import POINTS, Definition, Scope
 from charopt.systems.gurps.entries import AttributeEntry, Campaign, CampaignEntry
 from charopt.systems.gurps.sheets.library import Library
-from charopt.systems.gurps.sheets.setting import tech_level_in
+from charopt.systems.gurps.sheets.setting import ENCUMBRANCE, SKILL_ENCUMBRANCE, tech_level_in
 from charopt.systems.gurps.stepping_stones import stepping_stones
 from charopt.systems.gurps.techniques import Techniques
 
 
 class Gurps(Game):
     title = "GURPS"
+    burdens = (ENCUMBRANCE, SKILL_ENCUMBRANCE)
     scope: Scope
     """Set by `define`."""
 
@@ -35,6 +37,8 @@ class Gurps(Game):
         usual = catalog.entry("settings", "campaign", CampaignEntry)
         stated = {key: getattr(own, key) for key in own.model_fields_set}
         sheet = read_sheet(request.sheet) if request.sheet else None
+        if sheet and not request.name:
+            self.request = replace(request, name=sheet.name)
         if sheet and "tech_level" not in stated:
             stated["tech_level"] = tech_level_in(sheet.tech_level, usual.tech_level)
         self.campaign: Campaign = usual.model_copy(update=stated | {"ranges": usual.ranges | own.ranges})
@@ -106,6 +110,9 @@ class Gurps(Game):
 
     def as_it_stands(self, problem: Problem) -> Problem:
         return self.library.as_it_stands(problem)
+
+    def benefits(self) -> Iterable[tuple[Expr, str]]:
+        return self.library.character.weapon_bonuses(self.scope) if self.library.character else ()
 
     def subjects(self, name: str, roll: Roll) -> Sequence[str]:
         own = self.techniques.subjects(name, roll)

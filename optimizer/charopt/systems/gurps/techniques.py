@@ -20,6 +20,7 @@ from charopt.systems.gurps import damage, technique_checks
 from charopt.systems.gurps.damage_weapons import Armory
 from charopt.systems.gurps.definitions import DefenseDef, Definition, SkillDef
 from charopt.systems.gurps.dice import Chance
+from charopt.systems.gurps.sheets.row_skills import RowTechnique
 from charopt.systems.gurps.targeted import TARGETED_ATTACK, TargetedAttacks
 from charopt.systems.gurps.technique_book import TechniqueBook
 from charopt.systems.gurps.technique_classes import Classes
@@ -56,7 +57,7 @@ class Techniques:
     def find(self, name: str) -> Definition | None:
         """None for a name that is no technique's. Raises a `Mistake` for a wrong base, target or combination."""
         if len(parts := written_parts(name)) > 1 and all(parts):
-            return combine(parts, self._game.definition, self._book, self._classes)
+            return combine(parts, self._described, self._book, self._classes)
         head, inner = split(name)
         if not (technique := self._classes.techniques.get(head)):
             return None
@@ -68,6 +69,20 @@ class Techniques:
             return replace(found, built_on=(*found.built_on, *found.alternatives))
         return found
 
+    def _described(self, name: str) -> Definition:
+        """A technique from a GCS file keeps its own numbers, and takes from the catalog what it does in a fight."""
+        trait = self._game.definition(name)
+        if isinstance(trait, RowTechnique) and trait.subject.kind == "technique":
+            with suppress(Mistake):
+                if isinstance(twin := self.find(trait.name), TechniqueDef) and twin.parent in self._parents(trait):
+                    return replace(twin, name=trait.name, routes=trait.routes, hard=trait.row.difficulty == "h")
+        return trait
+
+    def _parents(self, trait: RowTechnique) -> set[str]:
+        """What is sure to be in the scope beside the technique."""
+        near = {*self._game.standing(), *self._game.needs(trait.name)}
+        return near.union(*map(self._game.needs, near))
+
     def subjects(self, name: str, roll: Roll) -> Sequence[str] | None:
         return None
 
@@ -78,7 +93,7 @@ class Techniques:
 
     def outcome(self, name: str, roll: Roll, modifier: int, draft: Draft) -> Outcome | None:
         """None where the roll is an ordinary one."""
-        trait = self._game.definition(name)
+        trait = self._described(name)
         attack = roll.measure in ("damage", "hit")
         if not (attack or (roll.measure == "chance" and isinstance(trait, TechniqueDef | CombinationDef))):
             return None
@@ -104,7 +119,7 @@ class Techniques:
         if (written := roll.options.get("based_on")) is None:
             return level
         attribute = self._game.book.attributes.get(str(written))
-        if attribute not in self._game.scope.definitions:
+        if not attribute or attribute not in self._game.scope.definitions:
             raise Mistake(f"is based on {quoted(str(written))}, which is no attribute. Use one, such as ST or IQ.")
         if trait.roll == "defense":
             raise Mistake("is a defense, which cannot be based on another attribute. Remove based_on.")
@@ -120,9 +135,9 @@ class Techniques:
     def attacks(self, draft: Draft) -> Sequence[str]:
         """The traits whose damage is known. DX stands for an untrained punch."""
         roll, found = Roll("damage", weapon=self._game.request.weapon), []
-        for name, trait in self._game.scope.definitions.items():
+        for name in self._game.scope.definitions:
             with suppress(Mistake):
-                self._damage.strike(trait, roll)
+                self._damage.strike(self._described(name), roll)
                 found.append(name)
         return found
 

@@ -12,6 +12,7 @@ from charopt.core import expr as x
 from charopt.core.expr import Expr
 from charopt.errors import Mistake
 from charopt.formats import bounds
+from charopt.formats.catalog import Entry
 from charopt.formats.gcs import scripts
 from charopt.formats.gcs.documents import Attribute, Sheet
 from charopt.formats.gcs.fields import decimal
@@ -27,7 +28,7 @@ from charopt.systems.gurps.definitions import (
     SkillDef,
     Subject,
 )
-from charopt.systems.gurps.entries import HIGHEST_LEVEL
+from charopt.systems.gurps.entries import HIGHEST_LEVEL, Small
 from charopt.systems.gurps.sheets.features import SIZE, RowSubject, discount_on, name_of, strength_for
 from charopt.systems.gurps.sheets.row_skills import RowSkill, RowTechnique, leans_on, skills_named
 from charopt.systems.gurps.sheets.row_traits import FixedTrait
@@ -267,6 +268,12 @@ def strength(scope: Scope, setting: Setting, use: str) -> Expr:
     return x.highest(base, 0) + scope.bonus(strength_for(use)) + extra
 
 
+class EncumbranceEntry(Entry):
+    """`[settings.encumbrance]`: what each skill of the catalog loses per level of encumbrance."""
+
+    skills: dict[str, Small]
+
+
 @dataclass(frozen=True)
 class Body:
     """Lift, load, Move and Dodge. `halvings` counts the pools whose state has `halve_st`, `halve_move` and so on."""
@@ -285,9 +292,14 @@ class Body:
         return self._halved(x.highest(self.setting.attribute(scope, "basic_move"), 0), "halve_move")
 
     def unloaded_dodge(self, scope: Scope, subject: Subject) -> Expr:
+        """GCS halves it before it drops the fraction of Basic Speed."""
         own = "dodge" in self.setting.attributes
-        base = x.Level(self.setting.attributes["dodge"]) if own else self.setting.attribute(scope, "basic_speed") + 3
-        return self._halved((x.Const(3) if base == x.NOTHING else base) + scope.bonus(subject), "halve_dodge")
+        source = scope.definitions.get(self.setting.attributes.get("dodge" if own else "basic_speed", ""))
+        value = Ratio(x.Level(source.name), source.scale) if isinstance(source, AttributeDef) else Ratio.of(0)
+        extra = scope.bonus(subject) + (0 if own else 3)
+        if not self.halvings.get("halve_dodge"):
+            return value.at(1) + extra
+        return self._halved(x.ceil_div(value.parts, value.scale) + extra, "halve_dodge")
 
     def definitions(self, dodge: Subject) -> Iterator[Definition]:
         progression, scales = self.sheet.damage_progression, Scales(self.sheet.weight_unit)
@@ -324,6 +336,9 @@ class Derived(AttributeDef):
     listed: bool = True
     kind: str = "derived"
     roll: RollKind = "none"
+
+    def strength(self, *, per_level: bool) -> Expr:
+        return x.Level(self.name)
 
     def add(self, scope: Scope) -> None:
         level = self.base(scope)

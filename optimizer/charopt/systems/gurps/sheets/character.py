@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from charopt.core import expr as x
 from charopt.core.evaluator import Evaluation
@@ -19,9 +21,9 @@ from charopt.formats.gcs.documents import Sheet
 from charopt.formats.gcs.rows import Row, SpellRow, leaves, walk
 from charopt.formats.gcs.weights import Scales
 from charopt.formats.names import fold, listing, tidy
-from charopt.systems.gurps.definitions import Definition, Scope, SkillDef, Subject
+from charopt.systems.gurps.definitions import Bonus, Definition, Scope, SkillDef, Subject
 from charopt.systems.gurps.sheets import attributes, row_traits, stored
-from charopt.systems.gurps.sheets.attributes import Body, Formulas
+from charopt.systems.gurps.sheets.attributes import Body, EncumbranceEntry, Formulas
 from charopt.systems.gurps.sheets.converter import Converter, is_technique, written_name
 from charopt.systems.gurps.sheets.features import bonuses, is_skill
 from charopt.systems.gurps.sheets.lists import rows_of
@@ -55,7 +57,11 @@ class SheetCharacter:
             self._add(derived)
         self._add_rows()
         self._add_alternatives()
-        owners = (*self.names, *(item for item in walk(sheet.equipment) if item.enabled))
+        equipped = [item for item in walk(sheet.equipment) if item.enabled]
+        if worn := tuple(each for item in equipped for each in bonuses(item, self.setting.attributes)):
+            name = self._unique("Equipment")
+            self._add(FixedTrait(name=name, subject=Subject("group", name), roll="none", bonuses=worn, listed=False))
+        owners = (*self.names, *equipped)
         for line in (line for owner in owners for line in weapon_lines(owner, self.setting, self._unique)):
             self._add(line)
         for row in sheet.attributes:
@@ -129,17 +135,25 @@ class SheetCharacter:
                 scope.draft.held[trait.name] = trait.stored_rank
             else:
                 definitions[trait.name] = row_traits.fixed(trait, self.setting.multiplicative, free)
-        worn = tuple(
-            each
-            for item in walk(self.sheet.equipment)
-            if item.enabled
-            for each in bonuses(item, self.setting.attributes)
-        )
-        if worn:
-            name = self._unique("Equipment")
-            definitions[name] = FixedTrait(name=name, subject=Subject("group", name), bonuses=worn, listed=False)
+        self._hindered = self._hinder(definitions) if self.setting.carries_weight else {}
         self._formulas = Formulas(scope, self.setting)
         definitions |= self._formulas.settled
+
+    def _hinder(self, definitions: dict[str, Definition]) -> dict[str, Expr]:
+        """Let the sheet's load count against the catalog's skills too. Gives what each of them loses."""
+        listed = self.converter.book.catalog.entry("settings", "encumbrance", EncumbranceEntry).skills
+        factors = {
+            each.subject: factor
+            for text, factor in listed.items()
+            for each in definitions.values()
+            if not isinstance(each, RowSkill) and each.subject.kind == "skill" and fold(each.subject.name) == fold(text)
+        }
+        penalties = tuple(
+            Bonus(partial(operator.eq, subject), -factor, per_level=True) for subject, factor in factors.items()
+        )
+        definitions[SKILL_ENCUMBRANCE] = replace(definitions[SKILL_ENCUMBRANCE], bonuses=penalties)
+        load = self.setting.skill_encumbrance
+        return {name: load * factors[each.subject] for name, each in definitions.items() if each.subject in factors}
 
     def finish(self, scope: Scope) -> None:
         """Once every trait is in the draft: what the sheet has, how it stands, and what is to be said about it."""
@@ -155,7 +169,7 @@ class SheetCharacter:
         directions = stored.Directions(scope, skills, values)
         draft.sources |= directions.sources
         self.choices = directions.chosen
-        self._pass_on_encumbrance(scope, skills, values)
+        self._pass_on_encumbrance(scope, values)
         standing = stored.with_directions(self._problem(scope), draft.held, draft.sources)
         values = Evaluation(standing, Build(draft.held, draft.sources), values.order)
         self._waive(scope, values)
@@ -195,10 +209,11 @@ class SheetCharacter:
         halved = listing((name for effect, name in _HALVED.items() if effect in halvings), "and")
         scope.draft.notes.append((x.TRUE, f"The state of the sheet's pools, such as lost HP or FP, lowers {halved}."))
 
-    def _pass_on_encumbrance(self, scope: Scope, skills: list[RowSkill], values: Evaluation) -> None:
+    def _pass_on_encumbrance(self, scope: Scope, values: Evaluation) -> None:
         """Where a link between skills carries a penalty for the load, the load has to stay as it is."""
         draft = scope.draft
-        loads = {each.name: each.encumbrance - each.built_in_encumbrance for each in skills}
+        rows = (each for each in scope.definitions.values() if isinstance(each, RowSkill))
+        loads = {each.name: each.encumbrance - each.built_in_encumbrance for each in rows} | self._hindered
         loads = {name: load for name, load in loads.items() if load != x.ZERO}
         linked = [skill for skill in draft.skills.values() if any(link.source in loads for link in skill.defaults)]
         for skill in linked:

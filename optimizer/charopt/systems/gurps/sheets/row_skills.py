@@ -26,6 +26,7 @@ from charopt.systems.gurps.definitions import (
 )
 from charopt.systems.gurps.sheets.features import RowSubject, free_points, is_skill, name_of, specialties_of
 from charopt.systems.gurps.sheets.setting import Setting, tech_level_in
+from charopt.systems.gurps.technique_definitions import Route, technique_cost
 
 _WITHOUT_COLLEGE = -6
 """A ritual spell from the core skill instead of its path (M72)."""
@@ -226,11 +227,6 @@ class RowTechnique(Definition):
         return x.highest(x.Level(self.name), 0) if per_level else x.TRUE if self.on_sheet else x.Has(self.name)
 
     @property
-    def surcharge(self) -> int:
-        """A hard technique's first point buys nothing."""
-        return int(self.row.difficulty == "h")
-
-    @property
     def limit(self) -> int | None:
         return self.row.limit if isinstance(self.row, SkillRow) else 0
 
@@ -250,29 +246,22 @@ class RowTechnique(Definition):
             ]
         return x.highest(*levels)
 
+    def routes(self, scope: Scope) -> list[Route]:
+        return [Route(self.base(scope, each), x.Const(each.modifier), self.limit) for each in self.drawn_from()]
+
     def add(self, scope: Scope) -> None:
-        defaults, ritual = self.drawn_from(), isinstance(self.row, SpellRow)
-        bonus = scope.bonus(self.subject)
-        lowest = min((default.modifier for default in defaults), default=0)
-        room = _RANKS_TO_TRY if self.limit is None else max(self.limit - lowest, 0)
-        # A penalty to the technique makes further points count.
-        room += max(-(bonus.value or 0), 0) if isinstance(bonus, x.Const) else 0
-        points = scope.draft.buy(self.name, range(max(room + self.surcharge, 1) + 1), counts_points=True)
-        ranks = x.highest(points + scope.bonus(free_points(self.subject)) - self.surcharge, 0)
-        levels = []
-        for default in defaults:
-            above = ranks + default.modifier + (0 if ritual else bonus)
-            levels.append(self.base(scope, default) + (above if self.limit is None else x.lowest(above, self.limit)))
-        level = x.highest(*levels) + (bonus if ritual else 0) + self.unequipped
-        based_on = [
-            each
-            for default in defaults
-            if default.type == "skill"
-            for each in sources(scope, self.setting, default, self.name)
-        ]
-        relative_to = based_on[0].name if len(based_on) == 1 else None
-        trait = self.trait(scope, self.subject.kind, level, x.at_least(points, 1), points, relative_to=relative_to)
-        scope.draft.add(trait)
+        routes, bonus, hard = self.routes(scope), scope.bonus(self.subject), self.row.difficulty == "h"
+        # A spell's bonus adds after the limit, and a technique's before it.
+        inside, outside = (x.ZERO, bonus) if isinstance(self.row, SpellRow) else (bonus, x.ZERO)
+        room = _RANKS_TO_TRY if self.limit is None else max((route.room or 0 for route in routes), default=0)
+        room += max(-(inside.value or 0), 0) if isinstance(inside, x.Const) else 0
+        points = scope.draft.buy(self.name, range(max(technique_cost(room, hard=hard), 1) + 1), counts_points=True)
+        counted = points + scope.bonus(free_points(self.subject))
+        level = x.highest(*(route.level(counted, inside, hard=hard) for route in routes)) + outside + self.unequipped
+        skills = (default for default in self.drawn_from() if default.type == "skill")
+        bases = [each.name for default in skills for each in sources(scope, self.setting, default, self.name)]
+        more = {"relative_to": bases[0] if len(bases) == 1 else None}
+        scope.draft.add(self.trait(scope, self.subject.kind, level, x.at_least(points, 1), points, **more))
 
 
 def skills_named(scope: Scope, name: str, specialization: str) -> list[Definition]:
