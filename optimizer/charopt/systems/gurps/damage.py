@@ -30,7 +30,7 @@ from charopt.systems.gurps.damage_weapons import Armory, Damage, Weapon, read_da
 from charopt.systems.gurps.definitions import Definition, SkillDef
 from charopt.systems.gurps.targeted import TORSO, Target, TargetedAttacks, TargetedDef
 from charopt.systems.gurps.technique_classes import Classes, spellings
-from charopt.systems.gurps.technique_definitions import CombinationDef, TechniqueDef
+from charopt.systems.gurps.technique_definitions import TechniqueDef, skill_of
 from charopt.systems.gurps.technique_rolls import parts_of
 
 if TYPE_CHECKING:
@@ -69,8 +69,9 @@ class DamageRules:
     def strike(self, trait: Definition, roll: Roll) -> Strike:
         """Raises a `Mistake` for a trait that does no damage, or none that is known."""
         parts = parts_of(trait)
-        own_skill = trait.skill if isinstance(trait, CombinationDef | TechniqueDef) else ""
-        skill = self._game.definition(own_skill) if own_skill else trait
+        if trait.roll != "success":
+            raise _harmless(roll)
+        skill = self._game.definition(skill_of(trait))
         aimed = next((part for part in parts if isinstance(part, TargetedDef)), None)
         blows = [self._blow(part, roll) for part in parts]
         specialties = (fold(part.subject.specialty.rpartition("/")[2]) for part in parts)
@@ -125,7 +126,7 @@ class DamageRules:
         return target, awkward + (0 if own else target.penalty)
 
     def _modes(self, modes: list[Damage], blows: Sequence[BlowEntry], target: Target, roll: Roll) -> tuple[Damage, ...]:
-        forms = [blow.form for blow in blows if blow.form]
+        forms: list[str] = [blow.form for blow in blows if blow.form]
         if (written := roll.options.get("attack")) is not None:
             if fold(str(written)) not in _FORMS:
                 raise Mistake(f'has the attack {quoted(str(written))}. Give "swing" or "thrust", or name a technique.')
@@ -180,6 +181,10 @@ class DamageRules:
         # Strengths that do the same damage count as the lowest of them.
         rows = [tuple(columns[form][index] for form in forms) for index in range(top)]
         strength = formula.parse(table.strength).value(self._game.scope) if forms else x.ZERO
+        if forms and not strike.weapon.st:
+            note = x.at_least(strength, top + 1), f"The damage table ends at ST {top}; more strength is not counted."
+            if note not in (notes := self._game.scope.draft.notes):
+                notes.append(note)
         row = x.lookup([rows.index(each) for each in rows], strength, 1)
         per_die, flat, claws, types = self._bonuses(strike) if forms else (x.ZERO, x.ZERO, x.ZERO, [])
         untrained = 0 if isinstance(strike.skill, SkillDef) else sum(blow.untrained for blow in strike.blows)

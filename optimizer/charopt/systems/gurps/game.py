@@ -114,16 +114,6 @@ class Gurps(Game):
     def benefits(self) -> Iterable[tuple[Expr, str]]:
         return self.library.character.weapon_bonuses(self.scope) if self.library.character else ()
 
-    def subjects(self, name: str, roll: Roll) -> Sequence[str]:
-        own = self.techniques.subjects(name, roll)
-        return super().subjects(name, roll) if own is None else own
-
-    def outcomes(
-        self, name: str, subjects: Sequence[str], roll: Roll, modifier: int, draft: Draft
-    ) -> Sequence[Outcome]:
-        own = self.techniques.outcomes(name, subjects, roll, modifier, draft)
-        return super().outcomes(name, subjects, roll, modifier, draft) if own is None else own
-
     def outcome(self, name: str, roll: Roll, modifier: int, draft: Draft) -> Outcome:
         if own := self.techniques.outcome(name, roll, modifier, draft):
             return own

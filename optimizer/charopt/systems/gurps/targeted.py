@@ -103,13 +103,10 @@ class TargetedAttacks:
         for words, attack in readings:
             if (skill := self._techniques.known(words)) and self._makes(skill, attack):
                 return skill, attack
-            if not words and (skill := self._techniques.known(written.partition(" ")[0])):
-                if self._makes(skill, attack):  # Judo Throw
-                    return skill, attack
             if len(meant := self._techniques.meanings(words.strip(), self._makers(attack))) == 1:
                 return meant[0], attack
             named = named or self._techniques.known(words)
-            if meant:
+            if meant and not named:
                 choices = listing(quoted(each.name) for each in meant[:6])
                 raise Mistake(f"fits several skills. Begin with one, such as {choices}.")
         named = named or self._techniques.known(written.rpartition(" ")[0])

@@ -16,7 +16,7 @@ from charopt.systems.gurps.book import DEFENSES, tag_of
 from charopt.systems.gurps.damage_weapons import Armory, Weapon
 from charopt.systems.gurps.definitions import Definition, Requirement, Scope, SkillDef, Subject
 from charopt.systems.gurps.technique_classes import Classes, narrowest_first
-from charopt.systems.gurps.technique_definitions import Route, TechniqueDef, trained
+from charopt.systems.gurps.technique_definitions import Route, TechniqueDef, skill_of, trained
 from charopt.systems.gurps.technique_entries import NO_MAXIMUM, GateEntry, TechniqueEntry, Terms
 
 if TYPE_CHECKING:
@@ -68,6 +68,7 @@ class Version:
 class TechniqueBook:
     def __init__(self, game: Gurps, classes: Classes, armory: Armory) -> None:
         self._game, self._book, self._classes, self._armory = game, game.book, classes, armory
+        self._unknown: set[str] = set()
 
     def entry(self, technique: str) -> TechniqueEntry:
         return self._game.catalog.entry("techniques", technique, TechniqueEntry)
@@ -77,7 +78,7 @@ class TechniqueBook:
         entry = self.entry(technique)
         key = next((key for key in narrowest_first(entry.bases) if self._classes.holds(key, base)), None)
         terms = entry.terms(key) if key else None
-        return terms and Version(technique, entry, terms, base, second=entry.second)
+        return Version(technique, entry, terms, base, second=entry.second) if terms else None
 
     def read(self, technique: str, written: str | None) -> Version:
         """The one meaning of `Technique (written)`, or a `Mistake` that lists the choices."""
@@ -89,13 +90,17 @@ class TechniqueBook:
                 if found := self._only(technique, written[:place].strip()):
                     return self._specialized(found, written[place + 1 :].strip())
             bases = self.bases(technique)
-            if len(bases) == 1 and not self.known(written):
+            misspelled = suggestion(written, (version.base.name for version in bases))
+            if len(bases) == 1 and not misspelled and not self.known(written):
                 return self._specialized(bases[0], written)
         raise self._refusal(technique, written)
 
     def known(self, name: str) -> Definition | None:
-        with suppress(Mistake):
-            return self._game.definition(name) if name else None
+        """The trait, if the name is one. Failures are remembered, since a nested name is tried in several readings."""
+        if name and name not in self._unknown:
+            with suppress(Mistake):
+                return self._game.definition(name)
+        self._unknown.add(name)
         return None
 
     def bases(self, technique: str) -> list[Version]:
@@ -109,8 +114,8 @@ class TechniqueBook:
         if written:
             families = dict.fromkeys(choice.subject.name for choice in choices if choice.subject.specialty)
             spelled = {found.name for family in families if (found := self.known(f"{family} ({written})"))}
-            choices = [each for each in choices if each.name in spelled or fold(each.subject.name) == fold(written)]
-        return [each for each in choices if _skill_of(each) in self._book.mentioned] or list(choices)
+            choices = [each for each in choices if each.name in spelled or fold(written) in _short_names(each)]
+        return [each for each in choices if skill_of(each) in self._book.mentioned] or list(choices)
 
     def _listed(self, key: str) -> Iterator[str]:
         for name in self._classes.listed(key):
@@ -127,7 +132,8 @@ class TechniqueBook:
             found = self.version(technique, trait)
             return found if found and fold(found.terms.rolls) == fold(defense) else None
         versions = {version.base.name: version for version in self.bases(technique)}
-        meant = self.meanings(written, [version.base for version in versions.values()])
+        usual = [each for each in versions.values() if not (each.terms.permission or each.terms.only_with)]
+        meant = self.meanings(written, [each.base for each in (usual if usual and not written else versions.values())])
         if len(meant) > 1:
             names = [quoted(versions[each.name].name) for each in meant]
             more = ["the like"] if len(names) > _CHOICES_SHOWN else []
@@ -165,13 +171,15 @@ class TechniqueBook:
     def define(self, version: Version) -> TechniqueDef:
         entry, terms, base = version.entry, version.terms, version.base
         rolled = self._rolled(version)
-        skill = _skill_of(base)
+        skill = skill_of(base)
         usable = self._book.requirement(terms.only_with)
         second = self._any(version.second)
         ceiling = self._any(terms.max_from)
         in_skill = Requirement(f"a point in {skill}", lambda _: x.Has(skill))
         trained_in = [in_skill] if isinstance(self._game.definition(skill), SkillDef) else []
         remarks = [_EFFECTS.get(entry.effect, ""), "needs the GM's permission" if terms.permission else ""]
+        if terms.cinematic and not self._game.campaign.cinematic:
+            remarks.append("cinematic")
         return TechniqueDef(
             name=version.name,
             subject=Subject("technique", version.technique, version.inner),
@@ -188,6 +196,7 @@ class TechniqueBook:
             roll="defense" if rolled.roll == "defense" else "success",
             effect=entry.effect,
             redundant=self._book.requirement(terms.redundant_with),
+            on_defense=entry.on_defense,
             settles=frozenset(entry.settles),
             notes=lambda: self._assumptions(version),
             facts=entry.facts,
@@ -273,7 +282,7 @@ class TechniqueBook:
 
     def _weapon(self, version: Version) -> Weapon:
         """The weapon of the entries that name the technique, or else that of the request."""
-        request, skill = self._game.request, self._game.definition(_skill_of(version.base))
+        request, skill = self._game.request, self._game.definition(skill_of(version.base))
         rolls = [(name, entry.roll) for table in (request.goals, request.limits) for name, entry in table.items()]
         tables = [
             roll.weapon
@@ -293,5 +302,7 @@ class TechniqueBook:
             yield f"{version.name} assumes {assumed}. [weapon] changes that."
 
 
-def _skill_of(trait: Definition) -> str:
-    return trait.skill or trait.name if isinstance(trait, TechniqueDef) else trait.name
+def _short_names(trait: Definition) -> tuple[str, str]:
+    """`Thrown Weapon` and `Thrown Spear`, folded."""
+    family, specialty = trait.subject.name, trait.subject.specialty
+    return fold(family), fold(family.partition(" ")[0] + specialty if specialty else family)

@@ -117,8 +117,9 @@ def _check_name(game: Gurps, classes: Classes, kind: str, text: str) -> None:
     elif tag_of(text):
         if not classes.is_class(text):
             raise Mistake("is no class of skills. Tag some skills so, or list them under [classes].")
-    elif not (classes.techniques.get(split(text)[0]) or book.skills.parts(text) or book.advantages.parts(text)):
-        if not book.find(text):
+    else:
+        family = classes.techniques.get(split(text)[0]) or book.skills.parts(text) or book.advantages.parts(text)
+        if not (family or book.find(text)):
             raise unknown(text, "a GURPS trait", (*book.spellings(), *game.catalog.names("techniques")))
 
 

@@ -12,7 +12,7 @@ from charopt.systems.gurps.definitions import Definition, Subject
 from charopt.systems.gurps.targeted import TargetedDef
 from charopt.systems.gurps.technique_book import TechniqueBook, outside_brackets
 from charopt.systems.gurps.technique_classes import Classes
-from charopt.systems.gurps.technique_definitions import CombinationDef, TechniqueDef
+from charopt.systems.gurps.technique_definitions import CombinationDef, TechniqueDef, skill_of
 
 
 def written_parts(name: str) -> list[str]:
@@ -27,14 +27,21 @@ def combine(
     # A part without a base takes that of the others.
     bare = [text for text in written if split(text)[1] is None and classes.techniques.get(text)]
     found = {text: _part(text, lookup) for text in written if text not in bare}
-    skills = [getattr(trait, "skill", trait.name) for trait in found.values()]
+    skills = list(map(skill_of, found.values()))
     for text in bare:
         shared = (book.known(f"{text} ({skill})") for skill in skills)
         found[text] = next(filter(None, shared), None) or _part(text, lookup)
     traits = [found[text] for text in written]
 
     techniques = [trait for trait in traits if isinstance(trait, TechniqueDef)]
-    parts = tuple(each for each in techniques if each.effect != "cap")
+    defenses = [trait for trait in traits if trait.roll == "defense"]
+    # A posture technique helps Dodge, and the defenses of its own skill.
+    postures = tuple(
+        each
+        for each in techniques
+        if each.on_defense and any(skill_of(defense) in (each.skill, "Dodge") for defense in defenses)
+    )
+    parts = tuple(each for each in techniques if each.effect != "cap" and each not in postures)
     parents = dict.fromkeys([part.parent for part in parts] + [each.name for each in traits if each not in techniques])
     if len(parents) != 1 or not all(parents) or not techniques:
         rolled = (
@@ -52,6 +59,7 @@ def combine(
         subject=Subject("combination", name),
         parts=parts,
         caps=tuple(each for each in techniques if each.effect == "cap"),
+        postures=postures,
         parent=parent.name,
         skill=parts[0].skill if parts else parent.name,
         roll="defense" if parent.roll == "defense" else "success",

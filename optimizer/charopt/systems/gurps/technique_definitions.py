@@ -6,7 +6,15 @@ from typing import Literal
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
-from charopt.systems.gurps.definitions import ANY_POINTS, NO_REQUIREMENT, Definition, Requirement, Scope, SkillDef
+from charopt.systems.gurps.definitions import (
+    ANY_POINTS,
+    NO_REQUIREMENT,
+    DefenseDef,
+    Definition,
+    Requirement,
+    Scope,
+    SkillDef,
+)
 
 Effect = Literal["roll", "offset", "floor", "cap"]
 
@@ -93,6 +101,8 @@ class TechniqueDef(Definition):
     effect: Effect = "roll"
     redundant: Requirement = NO_REQUIREMENT
     """If it has a text: what makes the technique pointless."""
+    on_defense: tuple[int, ...] = ()
+    """The penalty that it leaves on a defense, by levels above its default."""
     settles: frozenset[str] = frozenset()
     """What it decides about an attack, such as the target. No other technique in the same roll may."""
     notes: Callable[[], Iterable[str]] = field(default=tuple)
@@ -116,8 +126,9 @@ class TechniqueDef(Definition):
         points = draft.buy(self.name, [0, *range(technique_cost(1, hard=self.hard), top + 1)], counts_points=True)
         bonus = scope.bonus(self.subject)
         level = x.highest(*(route.level(points, bonus, hard=self.hard) for route in routes))
+        level = x.NOTHING if self.facts.banned else level  # not even at default
         paid = x.at_least(points, 1)
-        remarks = [(x.TRUE, self.remark)] if self.remark else []
+        remarks: list[tuple[Expr, str]] = [(x.TRUE, self.remark)] if self.remark else []
         remarks.append((x.at_least(points, top + 1), "has points past its maximum"))
         # What cannot be improved is had by whoever can use it.
         has = x.any_of([paid, x.usable(level)]) if room == 0 else paid
@@ -136,14 +147,24 @@ class CombinationDef(Definition):
     parts: tuple[TechniqueDef, ...]
     caps: tuple[TechniqueDef, ...]
     """Techniques such as Combat Riding, above which the skill does not count."""
+    postures: tuple[TechniqueDef, ...]
+    """Techniques such as Ground Fighting, where the roll is a defense."""
     parent: str
     skill: str
 
     def needs(self) -> Iterable[str]:
-        return (self.parent, *(part.name for part in (*self.parts, *self.caps)))
+        return (self.parent, *(part.name for part in (*self.parts, *self.caps, *self.postures)))
 
     def add(self, scope: Scope) -> None:
         start = x.lowest(x.Level(self.parent), *(x.Level(cap.name) for cap in self.caps))
         total = start + x.total(part.relative(scope) for part in self.parts)
-        level = x.when(x.all_of(x.usable(x.Level(part.name)) for part in self.parts), total)
+        for each in self.postures:
+            total += x.lookup(each.on_defense, x.apply(Ranks(each.hard, len(each.on_defense)), x.Rank(each.name)))
+        level = x.when(x.all_of(x.usable(x.Level(part.name)) for part in (*self.parts, *self.postures)), total)
         scope.draft.add(self.trait(scope, "maneuver", level, x.usable(level), relative_to=self.parent))
+
+
+def skill_of(trait: Definition) -> str:
+    """The skill or attribute behind a technique or a defense; any other trait stands for itself."""
+    behind = trait.skill if isinstance(trait, TechniqueDef | CombinationDef | DefenseDef) else ""
+    return behind or trait.name

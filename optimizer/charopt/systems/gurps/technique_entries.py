@@ -64,6 +64,7 @@ class TechniqueEntry(Terms, Entry):
     penalty: Amount = ""
     ceiling: Amount = "0"
 
+    on_defense: tuple[Offset, ...] = ()
     settles: tuple[str, ...] = ()
     alone: bool = False
     combines: dict[str, bool] = Field(default_factory=dict)

@@ -40,6 +40,6 @@ def effective_level(scope: Scope, trait: Definition, modifier: int, penalty: int
             rolled = x.highest(x.when(x.usable(own), parent + penalty), x.when(x.Has(part.name), own))
             penalty = None
         if part.redundant.text:
-            rolled = x.either(part.redundant.condition(scope), parent, rolled)
+            rolled = x.either(part.redundant.condition(scope), x.when(x.usable(own), parent), rolled)
         level = level - own + rolled
     return level + modifier

@@ -83,14 +83,6 @@ class Techniques:
         near = {*self._game.standing(), *self._game.needs(trait.name)}
         return near.union(*map(self._game.needs, near))
 
-    def subjects(self, name: str, roll: Roll) -> Sequence[str] | None:
-        return None
-
-    def outcomes(
-        self, name: str, subjects: Sequence[str], roll: Roll, modifier: int, draft: Draft
-    ) -> Sequence[Outcome] | None:
-        return None
-
     def outcome(self, name: str, roll: Roll, modifier: int, draft: Draft) -> Outcome | None:
         """None where the roll is an ordinary one."""
         trait = self._described(name)
