@@ -5,6 +5,9 @@ from fractions import Fraction
 import pytest
 
 import charopt
+from charopt.core.evaluator import Evaluation
+from charopt.formats.request import Roll, read
+from charopt.jobs.prepare import prepare
 from charopt.systems.wod20.dice import Contest, Pool, Wound, chance, damage, wins
 
 FIGHTER = {"Strength": 3, "Dexterity": 3, "Brawl": 3}
@@ -296,6 +299,7 @@ def test_a_fall_of_a_hundred_feet_is_ten_lethal_dice_against_half_the_armor():
         ({"campaign": {"kind": "werewolf"}}, "mortal, vampire or mage"),
         ({"campaign": {"kind": "vampire", "clan": "Bruja"}}, '"Brujah"'),
         ({"campaign": {"clan": "Brujah"}}, "means nothing to a mortal"),
+        ({"character": {"Brawl": {"points": 3}}}, "Give its rating"),
         ({"character": {"Strength": 300}}, "Give it in dots"),
     ],
 )
@@ -303,3 +307,18 @@ def test_a_mistake_is_named_with_its_cure(tables, words):
     with pytest.raises(charopt.RequestError) as error:
         charopt.check({"system": "wod20", **tables})
     assert words in str(error.value)
+
+
+def test_a_character_can_be_measured_as_attacker_and_as_opponent():
+    character = HARD | {"Stamina": 3, "Fortitude": 1, "Potence": 2}
+    tables = {"campaign": {"kind": "vampire", "creation": "none"}, "character": character}
+    prepared = prepare(read({"system": "wod20", "allow": ["Throw", "Dodge", "Firing"], **tables}), 10)
+    game, draft = prepared.assembly.game, prepared.assembly.draft
+    sheet = Evaluation(prepared.problem, prepared.start)
+    opponent = {key: sheet.value(formula) for key, formula in game.as_opponent(draft).items()}
+    soaks = {"soak": 4, "lethal_soak": 4, "aggravated_soak": 1}
+    assert opponent == {"defense": 5, "strength": 4, "dexterity": 3, "stamina": 3, "undead": 1, **soaks}
+    assert game.attacks(draft) == ["Throw"]
+    halved = Wound(6, Pool(4, 6, ones_cancel=False), halved=True)
+    throw = game.outcome("Throw", Roll("damage", opponent=opponent), 0, draft)
+    assert float(sheet.worth(throw)) == levels(6, 7, 4, halved, opposition=Pool(5, 6))

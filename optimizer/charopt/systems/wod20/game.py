@@ -48,6 +48,9 @@ class WorldOfDarkness(Game):
                     if complaint := self._not_offered(book.resolve(written)):
                         mistakes.add(request.place(section, written), complaint)
         for written, holding in request.character.items():
+            if holding.points is not None and not book.in_play:
+                complaint = "has points, which could be dots, freebies or experience. Give its rating."
+                mistakes.add(request.place("character", written), complaint)
             with suppress(Mistake):
                 if (holding.level or 0) > e.HIGHEST_RATING and book.rated(written):
                     complaint = f"is above {e.HIGHEST_RATING}, the most for a rating. Give it in dots."

@@ -55,6 +55,8 @@ class Ledger:
         self._merits({name: thing for name, thing in things.items() if isinstance(thing, e.Merit)})
         for section in dict.fromkeys(thing.section for thing in things.values() if isinstance(thing, DotPool)):
             self._pools(section, ratings)
+        if not book.in_play:
+            self._tallies(ratings)
 
     def _stated(self, name: str) -> int | None:
         holding = self.draft.character.get(name)
@@ -216,6 +218,19 @@ class Ledger:
             most = book.flaws.most
             own = sum(max(-(holding.cost or 0), 0) for holding in book.request.character.values())
             draft.require(x.at_most(x.total(refunds) + own, most), f"Flaws give back more than {most} freebies.")
+
+    def _tallies(self, ratings: dict[str, Rated]) -> None:
+        """Count the dots that freebies buy at each price.
+
+        This adds no rule. It lets the solver settle how the freebies divide before it asks which traits get them.
+        """
+        draft = self.draft
+        for price in sorted({rated.entry.freebies for rated in ratings.values()} - {0, 1}):
+            alike = [name for name, rated in ratings.items() if rated.entry.freebies == price]
+            most = sum(len(draft.purchases[f"{name}: at creation"].values) - 1 for name in alike)
+            count = draft.buy(f"dots at {price} freebies", range(most + 1), bookkeeping=True)
+            paid = x.total(draft.traits[name].costs["freebies"] for name in alike)
+            draft.require(x.equal(paid, count * price), "The freebies do not add up.")
 
     def _pools(self, section: str, ratings: dict[str, Rated]) -> None:
         """Rank the section's categories, and keep each within its dots."""
