@@ -229,3 +229,30 @@ def test_every_action_and_technique_can_be_a_goal():
 def test_a_wrong_goal_is_explained(name, options, words):
     with pytest.raises(charopt.RequestError, match=words):
         goal(name, options)
+
+
+@pytest.mark.parametrize("measure", ["chance", "damage"])
+def test_a_free_order_is_as_good_as_the_best_given_one(measure):
+    def optimize(**tactic):
+        return charopt.optimize(
+            {
+                "system": "d00lite",
+                "campaign": {"creation": "none"},
+                "budget": 3,
+                "allow": ["Mantis Precision", "Mighty Blow"],
+                "character": DWARF | {"STR": 120},
+                "weapon": {"melee": "1D", "ranged": "2D"},
+                "goals": {"Combo": {"measure": measure, **tactic}},
+            }
+        )
+
+    actions = ["Warrior (Melee)", "Warrior (Ranged)", "Dodge"]
+    free = optimize(actions=actions, order="any")
+    order = [step.partition(" at ")[0] for step in free.trait("Combo (order)").remarks[0].split(", ")]
+    scores = {order: optimize(actions=list(order)).score for order in permutations(actions)}
+    assert free.score == max(scores.values()) == scores[tuple(order)]
+
+
+def test_a_tactic_counts_a_bonus_technique_only_on_the_rolls_that_it_helps():
+    actions = ["Warrior (Melee)", "Dodge", "Called Shot"]
+    assert value("Combo", {"actions": actions}, knows=["Mantis Precision"]) == (89 + 51 + 29) / 3

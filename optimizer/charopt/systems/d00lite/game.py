@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
-from charopt.core.problem import Outcome
+from charopt.core.problem import Outcome, Problem
 from charopt.errors import Mistake, Mistakes, RequestError
 from charopt.formats.catalog import Catalog
 from charopt.formats.names import fold, listing
@@ -93,7 +93,8 @@ class D00Lite(Game):
     ) -> Sequence[Outcome]:
         if self._is_tactic(name, roll):
             scene, steps = self._scene(roll, GoalOptions(), draft), self._options(TacticOptions, name, roll)
-            return tactics.Tactic(scene, roll, steps, modifier).outcomes()
+            key = f"{name} ({'order' if self._section(roll) == 'goals' else 'order for the limit'})"
+            return [tactics.Tactic(scene, roll, steps, modifier).outcome(key)]
         options = self._options(GoalOptions, name, roll)
         found = [
             each for trait in self._rolled(name, roll) for each in self._each(trait, roll, options, modifier, draft)
@@ -103,6 +104,9 @@ class D00Lite(Game):
     def outcome(self, name: str, roll: Roll, modifier: int, draft: Draft) -> Outcome:
         """The plainest way to roll the trait. `outcomes` has them all."""
         return self._each(name, roll, self._options(GoalOptions, name, roll), modifier, draft)[0]
+
+    def as_it_stands(self, problem: Problem) -> Problem:
+        return tactics.with_every_order(problem)
 
     def attacks(self, draft: Draft) -> Sequence[str]:
         names = [name for name in draft.scope if name in self.book.scores or name in self.book.actions]
@@ -139,8 +143,11 @@ class D00Lite(Game):
         for option in roll.options:
             if option not in model.model_fields:
                 raise unknown_option(option, (*GoalOptions.model_fields, *TacticOptions.model_fields))
-        limited = any(limit.roll.options is roll.options for limit in self.request.limits.values())
-        return validate(model, roll.options, self.request.origin, "limits" if limited else "goals", name)
+        return validate(model, roll.options, self.request.origin, self._section(roll), name)
+
+    def _section(self, roll: Roll) -> str:
+        """The table of the request that the roll is written in."""
+        return "limits" if any(each.roll.options is roll.options for each in self.request.limits.values()) else "goals"
 
     def _rolled(self, name: str, roll: Roll) -> list[str]:
         """The traits of which the best counts. Declared actions need the GM's leave, so only named ones are attacks."""

@@ -62,7 +62,7 @@ class Scene:
             worth = sum(roll(score + shift + step * index) for index, roll in enumerate(rolls))
             return worth if self.measure == "damage" else Fraction(worth, attacks)
 
-        score, doubts = self.score(way), self._doubts(way)
+        score, doubts = self.score(way), self.doubts(way)
         if percent := next((effect.percent for effect in effects if effect.percent), ""):
 
             def gamble(score: int, percent: int) -> Number:
@@ -134,8 +134,9 @@ class Scene:
         entry = self.rules.book.actions.get(name)
         if entry is None or isinstance(entry, Technique) or entry.percent or entry.level:
             return way
-        bonus = sum(effect.bonus for effect in way.effects.values())
-        return replace(way, score=x.lowest(way.score, x.Level(name) - bonus))
+        if all(aim.up_to is None for aim in self.rules.request.goals.values()):
+            return way  # ways that share a score are far quicker to solve
+        return replace(way, score=x.lowest(way.score, x.Level(name) - way.bonus))
 
     def _against(self, way: Way) -> Way:
         """With the bonuses against charm, poison and the like."""
@@ -158,7 +159,7 @@ class Scene:
             cure = suggestion(options.against, threats, f"Use {listing(threats)}.")
             raise Mistake(f'is against "{options.against}", which nothing gives a bonus against. {cure}')
 
-    def _doubts(self, way: Way) -> str:
+    def doubts(self, way: Way) -> str:
         book = self.rules.book
         doubts = [effect.unconfirmed for effect in way.effects.values()]
         if way.base in book.scores:

@@ -102,20 +102,13 @@ class Sheet:
             holding = draft.character.get(name)
             stated = None if holding is None or holding.level is None else int(holding.level)
             free = given.get(name, x.Const(lowest)) + self.rules.bonus(draft, name)
-            first = max(lowest + min(self._racial_bonuses) if stated is None else stated, 0)
-            # The rank is the score itself, so that a goal on it needs no sum.
-            level: Expr = draft.buy(name, range(first, max(self._highest_score(name), first) + 1), first)
+            start = x.Const(stated) if self._in_play and stated is not None else free
+            level, points = self._raise(name, start, stated)
+            cost = self._ability_cost(start, level, points)
             if stated is None:
-                level = x.highest(level, free)
                 assumed.append(name)
-            elif self._in_play:
-                free = x.Const(first)
-            else:
-                words = f"{name} is below the score that it was given at creation, with its race's bonus."
-                draft.require(x.at_least(level, free), words)
-            cost = x.lookup(self._ability_prices, level) - x.lookup(self._ability_prices, free)
-            first_band = x.at_most(free + 1, [*sorted(book.ability_price.from_score), bounds.LEVEL][1] - 1)
-            self._lean(x.all_of([x.at_least(cost, 1), first_band]), "ability_price")
+            first_band = x.at_most(start + 2, [*sorted(book.ability_price.from_score), bounds.LEVEL][1])
+            self._lean(x.all_of([x.at_least(points, 1), first_band]), "ability_price")
             draft.add(
                 Trait(
                     name,
@@ -123,7 +116,7 @@ class Sheet:
                     level,
                     has=x.TRUE,
                     purchase=name,
-                    costs={DP: x.highest(cost, 0)},
+                    costs={DP: cost},
                     remarks=tuple(
                         (x.equal(given[name], score), f"given {score}") for score in {*self._scores} if given
                     ),
@@ -136,6 +129,25 @@ class Sheet:
                 f"[character] gives no {listing(assumed)}: a missing ability starts at {lowest}, plus any race's bonus."
             )
             draft.notes.append((x.TRUE, words))
+
+    def _raise(self, name: str, start: Expr, stated: int | None) -> tuple[Expr, Expr]:
+        """An ability's score, and how many points of it are bought."""
+        draft, top = self.draft, self._highest_score(name)
+        if stated is None:
+            points = draft.buy(name, range(top - min(self._scores) + 1))
+            return start + points, points
+        # A stated score is its own rank, so that it stands whichever starting score is found to lie under it.
+        first = max(stated, 0)
+        level = draft.buy(name, range(first, max(top, first) + 1), first)
+        words = f"{name} is below the score that it was given at creation, with its race's bonus."
+        draft.require(x.at_least(level, start), words)
+        return level, x.highest(level - start, 0)
+
+    def _ability_cost(self, start: Expr, level: Expr, points: Expr) -> Expr:
+        """The lowest price for each point, and the rest as a table. So split, a budget bounds the points at once."""
+        lowest = min(self.rules.book.ability_price.from_score.values())
+        extra = [price - lowest * score for score, price in enumerate(self._ability_prices)]
+        return lowest * points + x.lookup(extra, level) - x.lookup(extra, start)
 
     def _races(self) -> None:
         book, draft = self.rules.book, self.draft

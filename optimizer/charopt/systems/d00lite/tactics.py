@@ -7,16 +7,19 @@ from itertools import permutations
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
-from charopt.core.problem import Number, Outcome, Share
+from charopt.core.problem import Goal, Number, Outcome, Problem, Share, Trait
 from charopt.errors import Mistake
+from charopt.formats.catalog import Entry
 from charopt.formats.names import fold
 from charopt.formats.request import Roll
 from charopt.formats.tables import validate
-from charopt.systems.d00lite.entries import Action, Step, TacticOptions, Weapon
+from charopt.systems.d00lite.entries import Action, Step, TacticOptions, Technique, Weapon
 from charopt.systems.d00lite.measures import Scene, once_per_turn
 from charopt.systems.d00lite.rules import Rules
 from charopt.systems.d00lite.ways import Way
 
+TACTIC = "tactic"
+"""The kind of the line that shows the chosen order."""
 _NEXT_TURN = fold("next turn")
 _MOST_TO_ORDER = 5
 
@@ -48,6 +51,10 @@ class Tactic:
         self._any_order = options.order == "any"
         self._names = [None if fold(s.name) == _NEXT_TURN else scene.rules.book.names.find(s.name) for s in self._steps]
         self._scenes = [self._step_scene(step, roll) for step in self._steps]
+        self._measured = [
+            [way for way in (scene.ways(name) if name else ()) if scene.measurable(way)]
+            for name, scene in zip(self._names, self._scenes, strict=True)
+        ]
         if self._any_order and len(self._steps) > _MOST_TO_ORDER:
             raise Mistake(f"has more than {_MOST_TO_ORDER} actions to put in order. Drop some, or remove order.")
         for name in self._names:
@@ -56,28 +63,56 @@ class Tactic:
                     f"cannot plan on {name}, which may not come. Make it a goal of its own, with attacks = 3."
                 )
 
-    def outcomes(self) -> list[Outcome]:
-        """One for each order that is allowed."""
-        measure = self._scene.measure
-        rows = [list(self._slots(order)) for order in self._orders()]
-        measured = {slot: self._measured(slot) for row in rows for slot in row}
-        counted = sum(bool(measured[slot]) for slot in rows[0])
+    def outcome(self, key: str) -> Outcome:
+        """Where there are several orders, the purchase `key` chooses one, and a line of the sheet shows it.
+
+        An outcome for each order would say the same, but takes the solver many times as long.
+        """
+        measure, draft = self._scene.measure, self._scene.draft
+        counted = [index for index, found in enumerate(self._measured) if found]
         if not counted:
             raise Mistake(f"has no action with a {measure} to measure. Add an attack, or change the measure.")
+        rows = _undominated([list(self._slots(order)) for order in self._orders()], counted)
+        labels = [self._label(row) for row in rows]
+        order: Expr = x.ZERO
+        if len(rows) > 1:
+            order = draft.buy(key, range(len(rows)), bookkeeping=True)
+            remarks = tuple((x.equal(order, rank), label) for rank, label in enumerate(labels))
+            draft.add(Trait(key, TACTIC, x.TRUE, x.TRUE, remarks=remarks))
+
         # Nodes hold integers, so the steps are added up in exact parts of one common size.
-        parts = math.lcm(*(self._scenes[slot.index].denominator(way) for slot in measured for way in measured[slot]))
-        possible = x.all_of(self._possible(slot) for slot in rows[0])
-        values: dict[_Slot, Expr] = {}
-        doubts: dict[str, None] = {}
-        for slot, found in measured.items():
-            worths = [self._scenes[slot.index].outcome(way, slot.shift + self._modifier) for way in found]
+        parts = math.lcm(*(self._scenes[i].denominator(way) for i in counted for way in self._measured[i]))
+        possible = x.all_of(map(self._possible, range(len(self._steps))))
+        values = []
+        for index in counted:
+            slots = [slot for row in rows for slot in row if slot.index == index]
+            worths = [self._scenes[index].outcome(way, self._modifier) for way in self._placed(slots, order)]
             best = x.highest(*(x.apply(_InParts(worth.function, parts), *worth.arguments) for worth in worths))
             # A tactic with a step that cannot be taken is worth 0, and so is a score below 0.
-            values[slot] = x.highest(x.when(possible, best), 0)
-            doubts |= {worth.unconfirmed: None for worth in worths if worth.unconfirmed}
-        share = Share(parts * (1 if measure == "damage" else counted))
-        sums = {self._label(row): x.total(values[slot] for slot in row) for row in rows}
-        return [Outcome(label, share, (total,), "; ".join(doubts)) for label, total in sums.items()]
+            values.append(x.highest(x.when(possible, best), 0))
+        doubts = dict.fromkeys(self._scenes[i].doubts(way) for i in counted for way in self._measured[i])
+        share = Share(parts * (1 if measure == "damage" else len(counted)))
+        label = labels[0] if len(rows) == 1 else "the order on the sheet"
+        return Outcome(label, share, (x.total(values),), "; ".join(filter(None, doubts)))
+
+    def _placed(self, slots: Sequence[_Slot], order: Expr) -> list[Way]:
+        """One step's ways, given its slot in each order. Those that differ only in a flat bonus become one."""
+        shifts = [slot.shift for slot in slots]
+        shift = x.lookup(shifts, order) if len(set(shifts)) > 1 else x.Const(shifts[0])
+        alike: dict[tuple[object, ...], list[Way]] = {}
+        for way in self._measured[slots[0].index]:
+            unspent = [int(slot.spent.isdisjoint(way.effects)) for slot in slots]
+            condition = way.condition if all(unspent) else x.all_of([way.condition, x.lookup(unspent, order)])
+            others = (name for name, effect in way.effects.items() if not _is_flat_bonus(effect))
+            # A penalty with a floor comes before a technique's bonus, so that bonus cannot go into the score.
+            if any(effect.floor is not None for effect in way.effects.values()):
+                others = (name for name in way.effects)
+            alike.setdefault((way.score, way.tags, *others), []).append(replace(way, condition=condition))
+        placed = []
+        for plain, *helped in alike.values():
+            extras = (way.condition * (way.bonus - plain.bonus) for way in helped)
+            placed.append(replace(plain, score=plain.score + shift + x.highest(0, *extras)))
+        return placed
 
     def _step_scene(self, step: Step, roll: Roll) -> Scene:
         weapon = validate(Weapon, {**roll.weapon, **step.weapon}, self._scene.rules.request.origin, "weapon")
@@ -87,9 +122,11 @@ class Tactic:
         return self._scene.rules.book.actions.get(name or "", Action())
 
     def _orders(self) -> Iterator[Sequence[int]]:
-        # Equal steps share an index, so that swapping them is not a new order.
-        indices = [self._steps.index(step) for step in self._steps]
-        yield from dict.fromkeys(permutations(indices)) if self._any_order else [indices]
+        """Swapping equal steps is not a new order."""
+        indices = range(len(self._steps))
+        orders = permutations(indices) if self._any_order else [tuple(indices)]
+        kinds = [self._steps.index(step) for step in self._steps]
+        yield from {tuple(kinds[index] for index in order): order for order in orders}.values()
 
     def _slots(self, order: Sequence[int]) -> Iterator[_Slot]:
         rules = self._scene.rules.book.action_rules
@@ -106,13 +143,9 @@ class Tactic:
             yield _Slot(index, shift + (0 if free else rules.extra_action * taken), spent)
             taken, spent, before = taken + (not free), spent | once_per_turn(found), entry
 
-    def _measured(self, slot: _Slot) -> list[Way]:
-        name, scene = self._names[slot.index], self._scenes[slot.index]
-        return [way for way in (scene.ways(name, slot.spent) if name else ()) if scene.measurable(way)]
-
-    def _possible(self, slot: _Slot) -> Expr:
+    def _possible(self, index: int) -> Expr:
         """The condition that the step can be taken."""
-        name, scene = self._names[slot.index], self._scenes[slot.index]
+        name, scene = self._names[index], self._scenes[index]
         if name is None:
             return x.TRUE
         found = scene.ways(name)
@@ -127,6 +160,47 @@ class Tactic:
 
     def _rolls(self, name: str, slot: _Slot) -> bool:
         return bool(self._scenes[slot.index].ways(name))
+
+
+def with_every_order(problem: Problem) -> Problem:
+    """For a character that no search has ordered the tactics of: each goal takes the best of its orders itself."""
+    orders = {x.Rank(name): trait for name, trait in problem.traits.items() if trait.kind == TACTIC}
+
+    def spread(goal: Goal) -> Goal:
+        outcome = goal.outcomes[0]
+        used = (found for argument in outcome.arguments for found in x.references(argument))
+        if (order := next((found for found in used if isinstance(found, x.Rank) and found in orders), None)) is None:
+            return goal
+        each = [_in_order(outcome, order, rank, label) for rank, (_, label) in enumerate(orders[order].remarks)]
+        return replace(goal, outcomes=tuple(each))
+
+    traits = {**problem.traits, **{trait.name: replace(trait, listed=False) for trait in orders.values()}}
+    return replace(problem, traits=traits, goals=tuple(map(spread, problem.goals)))
+
+
+def _is_flat_bonus(effect: Action) -> bool:
+    """A technique that adds to the score and does nothing else to a roll."""
+    general = {*Entry.model_fields, "rolls", "cost"}
+    return isinstance(effect, Technique) and effect.model_fields_set - general == {"bonus"}
+
+
+def _in_order(outcome: Outcome, order: x.Rank, rank: int, label: str) -> Outcome:
+    def fixed(reference: x.Reference) -> Expr:
+        return x.Const(rank) if reference == order else reference
+
+    return replace(outcome, label=label, arguments=tuple(x.substitute(each, fixed) for each in outcome.arguments))
+
+
+def _undominated(rows: list[list[_Slot]], counted: Sequence[int]) -> list[list[_Slot]]:
+    """Without the orders in which no step that counts is better placed than in some other order."""
+    kept: list[tuple[list[_Slot], list[_Slot]]] = []
+    for row in sorted(rows, key=lambda row: -sum(slot.shift for slot in row if slot.index in counted)):
+        own = sorted((slot for slot in row if slot.index in counted), key=lambda slot: slot.index)
+        if not any(
+            all(a.shift >= b.shift and a.spent <= b.spent for a, b in zip(other, own, strict=True)) for _, other in kept
+        ):
+            kept.append((row, own))
+    return [row for row, _ in kept]
 
 
 @dataclass(frozen=True)

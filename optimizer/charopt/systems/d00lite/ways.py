@@ -47,6 +47,10 @@ class Way:
             level = raised if effect.floor is None else x.highest(raised, x.lowest(level, effect.floor))
         return x.when(self.condition, level)
 
+    @property
+    def bonus(self) -> int:
+        return sum(effect.bonus for effect in self.effects.values())
+
     def with_effect(self, name: str, effect: Action, condition: Expr) -> "Way":
         return replace(self, effects={**self.effects, name: effect}, condition=x.all_of([self.condition, condition]))
 
