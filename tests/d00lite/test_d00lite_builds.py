@@ -149,3 +149,8 @@ def test_the_examples_are_proved(root, path):
 def test_the_starter_runs_as_it_is(tmp_path):
     charopt.init("d00lite", tmp_path / "hero.toml")
     assert charopt.optimize(tmp_path / "hero.toml").status == "optimal"
+
+
+def test_a_race_that_the_character_is_not_is_never_chosen():
+    request = {"budget": 0, "measure": "level", "character": {"Elf": False}, "goals": {"LOG": 1}}
+    assert [charopt.optimize({**start, **request}).score for start in (NEW, IN_PLAY)] == [65, 50]

@@ -87,6 +87,6 @@ class CustomGame(Game):
                 details["cost"] = ", ".join(map(str, steps.prices))
                 details["bonuses"] = ", ".join(f"{word} {amount:+}" for word, amount in entry.bonuses.items())
             stated = entry.model_dump(exclude_defaults=True, exclude={"source", "unconfirmed", "banned", "aliases"})
-            details = {key.replace("_", " "): str(value) for key, value in stated.items()} | details
+            details |= {key.replace("_", " "): str(value) for key, value in stated.items() if key not in details}
             shown = {key: text for key, text in details.items() if text}
             yield Listing(name, KINDS[game.sections[name]], shown, entry.facts)

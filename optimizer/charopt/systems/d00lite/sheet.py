@@ -105,7 +105,7 @@ class Sheet:
             start = x.Const(stated) if self._in_play and stated is not None else free
             level, points = self._raise(name, start, stated)
             cost = self._ability_cost(start, level, points)
-            if stated is None:
+            if holding is None:
                 assumed.append(name)
             first_band = x.at_most(start + 2, [*sorted(book.ability_price.from_score), bounds.LEVEL][1])
             self._lean(x.all_of([x.at_least(points, 1), first_band]), "ability_price")
@@ -155,7 +155,10 @@ class Sheet:
         for name, chosen in races.items():
             facts = book.races[name].facts
             draft.add(Trait(name, "race", chosen, x.at_least(chosen, 1), name, facts=facts, **self._requirement(name)))
-            if self._in_play and name not in draft.character:
+            holding = draft.character.get(name)
+            if holding and not (holding.has or holding.level):
+                draft.require(x.at_most(chosen, 0), f"[character] says that the race is not {name}.")
+            elif self._in_play and not holding:
                 draft.require(x.at_most(chosen, 0), f"A race is chosen at creation: put {name} in [character].")
         count = x.total(races.values())
         draft.require(x.at_most(count, 1), "A character has only one race.")

@@ -92,7 +92,7 @@ class Tactic:
             values.append(x.highest(x.when(possible, best), 0))
         doubts = dict.fromkeys(self._scenes[i].doubts(way) for i in counted for way in self._measured[i])
         share = Share(parts * (1 if measure == "damage" else len(counted)))
-        label = labels[0] if len(rows) == 1 else "the order on the sheet"
+        label = labels[0] if len(rows) == 1 else key
         return Outcome(label, share, (x.total(values),), "; ".join(filter(None, doubts)))
 
     def _placed(self, slots: Sequence[_Slot], order: Expr) -> list[Way]:
