@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from charopt.jobs.init import init
     from charopt.jobs.optimize import optimize
     from charopt.jobs.respec import respec
+    from charopt.jobs.sweep import sweep
     from charopt.result import Builds, Result
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "init",
     "optimize",
     "respec",
+    "sweep",
 ]
 
 # Each name is imported when first used, so that `charopt --help` does not wait for the libraries behind it.
@@ -36,6 +38,7 @@ _HOMES = {
     "init": "jobs.init",
     "optimize": "jobs.optimize",
     "respec": "jobs.respec",
+    "sweep": "jobs.sweep",
 }
 
 if not TYPE_CHECKING:

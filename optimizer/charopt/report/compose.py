@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from charopt.report import alternatives, explanation, respec, sheet
+from charopt.report import alternatives, explanation, respec, sheet, sweep
 from charopt.report.document import Block, Line
 from charopt.result import Builds, Result
 
@@ -15,6 +15,7 @@ SECTIONS: dict[str, Callable[[Result], Iterable[Block]]] = {
 # How several builds are shown, by `Builds.details["kind"]`.
 COLLECTIONS: dict[str, Callable[[Builds], Iterable[Block]]] = {
     "alternatives": alternatives.blocks,
+    "sweep": sweep.blocks,
 }
 
 

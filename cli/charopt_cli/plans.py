@@ -1,0 +1,22 @@
+"""The commands that look ahead: `sweep` and `advance`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import charopt
+from charopt_cli.output import FILE, reports
+
+
+@click.command()
+@click.argument("request", type=FILE)
+@click.option("--from", "start", type=int, required=True, metavar="BUDGET", help="The lowest budget.")
+@click.option("--to", "stop", type=int, required=True, metavar="BUDGET", help="The highest budget.")
+@click.option("--step", type=int, default=1, show_default=True, help="The distance between budgets.")
+@reports
+def sweep(request: Path, start: int, stop: int, step: int, **solving: Any) -> charopt.Builds:
+    """Find the best build at each budget, and where the strategy turns."""
+    return charopt.sweep(request, start, stop, step, **solving)

@@ -1,0 +1,197 @@
+"""`charopt sweep`: the best build at each budget."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from charopt.core.evaluator import Evaluation
+from charopt.core.problem import Build, Problem
+from charopt.errors import RequestError
+from charopt.formats import bounds
+from charopt.formats.request import Source, read
+from charopt.jobs.demands import without_budget
+from charopt.jobs.fixes import diagnosed
+from charopt.jobs.prepare import Prepared, prepare
+from charopt.jobs.solving import DEFAULT_TIME_LIMIT, Reporter, checked_time_limit, solution_result
+from charopt.jobs.sweep_turns import turns
+from charopt.report.document import amounts
+from charopt.result import Builds, Message, Result
+from charopt.systems.assemble import Assembly, assemble
+
+if TYPE_CHECKING:
+    from charopt.solver.search import Solution
+
+MOST_BUDGETS = 1_001
+
+
+def sweep(
+    source: Source,
+    start: int,
+    stop: int,
+    step: int = 1,
+    *,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    progress: Reporter | None = None,
+) -> Builds:
+    """The best build at each budget from `start` to `stop`, both included, in rising order.
+
+    Each build has its budget in `details["budget"]` and a status of its own, and none scores lower than one before
+    it. `details["turns"]` marks where the strategy turns. `time_limit` bounds each budget's search; Ctrl-C ends them
+    all. The request's own budget is not used. Wrong input raises `RequestError`.
+    """
+    budgets = _budgets(start, stop, step)
+    request = replace(read(source), budget=budgets[-1])
+    prepared = prepare(request, checked_time_limit(time_limit))
+    job = Sweep(prepared, budgets, time_limit, progress)
+    solutions = job.solve()
+    results = list(job.results(solutions))
+    if results[-1].status == "infeasible":
+        results[-1] = diagnosed(results[-1], request, prepared, time_limit, progress)
+    details = {"kind": "sweep", "turns": turns(budgets, solutions)}
+    return Builds(tuple(results), details=details)
+
+
+def _budgets(start: int, stop: int, step: int) -> range:
+    for option, value, least in (("--from", start, 0), ("--to", stop, 0), ("--step", step, 1)):
+        if isinstance(value, bool) or not isinstance(value, int) or not least <= value <= bounds.BUDGET:
+            raise RequestError(f"{option} should be a whole number from {least} to {bounds.BUDGET:,}, not {value!r}.")
+    if start > stop:
+        raise RequestError(f"--from {start} is above --to {stop}. Swap them.")
+    if len(budgets := range(start, stop + 1, step)) > MOST_BUDGETS:
+        raise RequestError(f"That is {len(budgets):,} budgets, and {MOST_BUDGETS:,} is the most. Give a larger --step.")
+    return budgets
+
+
+def with_less(problem: Problem, amount: int) -> Problem:
+    """The problem with a budget that is lower by `amount`."""
+    main, *others = problem.currencies
+    assert main.available is not None
+    return replace(problem, currencies=(replace(main, available=main.available - amount), *others))
+
+
+class Sweep:
+    """The searches at rising `budgets`, for a request that is prepared at the last of them."""
+
+    def __init__(
+        self, prepared: Prepared, budgets: Sequence[int], time_limit_seconds: float, progress: Reporter | None = None
+    ) -> None:
+        self.prepared, self.budgets = prepared, budgets
+        self.seconds, self.progress = time_limit_seconds, progress
+        self.currency = prepared.problem.currencies[0].name
+        self.interrupted = False
+        self.minimum_budget: int | None = None
+        """Set where a budget has no build, if it is proved."""
+
+    def problem(self, budget: int) -> Problem:
+        return with_less(self.prepared.problem, self.budgets[-1] - budget)
+
+    def solve(self) -> list[Solution]:
+        """One solution for each budget. Its evaluation may be that of another budget, under which it is legal too."""
+        from charopt.solver.search import Solution
+
+        found: dict[int, Solution] = {}
+        try:
+            self._descend(found)
+        except KeyboardInterrupt:
+            self.interrupted = True
+        unsolved = Solution("unknown", interrupted=self.interrupted)
+        solutions = [found.get(budget, unsolved) for budget in self.budgets]
+        builds = [each.evaluation for each in solutions if each.evaluation]
+        if len(builds) < len(solutions) and not self.interrupted:
+            cheapest = self._cheapest(builds[0].build if builds else self.prepared.start)
+            builds += [cheapest.evaluation] if cheapest.evaluation else []
+            solutions = [
+                Solution("infeasible")
+                if cheapest.status == "infeasible" or budget < (self.minimum_budget or 0)
+                else each
+                for budget, each in zip(self.budgets, solutions, strict=True)
+            ]
+        return self._pooled(solutions, builds)
+
+    def _descend(self, found: dict[int, Solution]) -> None:
+        """A proved build is also the best at every budget down to its price, and "impossible" holds all the way down."""
+        from charopt.solver.search import solve
+
+        last: Solution | None = None
+        for done, budget in enumerate(reversed(self.budgets)):
+            if not last or not self._settles(last, budget):
+                words = f"Budget {budget}: {done} of {len(self.budgets)} done"
+                self._tell(words)
+                start = last.evaluation.build if last and last.evaluation else self.prepared.start
+                last = solve(
+                    self.problem(budget), self.seconds, start=start, progress=lambda *_, w=words: self._tell(w)
+                )
+            found[budget] = last
+            if last.interrupted:
+                raise KeyboardInterrupt
+
+    def _tell(self, words: str) -> None:
+        if self.progress:
+            self.progress(words)
+
+    def _settles(self, above: Solution, budget: int) -> bool:
+        if above.status == "optimal" and above.evaluation:
+            return self._price(above.evaluation) <= budget
+        return above.status == "infeasible"
+
+    def _price(self, evaluation: Evaluation) -> int:
+        """The least budget under which the build is legal."""
+        available = self.prepared.problem.currencies[0].available
+        assert available is not None
+        return evaluation.spent[self.currency] + self.budgets[-1] - evaluation.number(available)
+
+    def _cheapest(self, start: Build) -> Solution:
+        """The cheapest build at any price. It tells too little from too slow, and serves where time ran out."""
+        from charopt.solver.search import solve
+
+        self._tell("Finding the least budget")
+        cheapest = solve(replace(without_budget(self.prepared.problem), goals=()), self.seconds, start=start)
+        self.interrupted |= cheapest.interrupted
+        if cheapest.evaluation is None:
+            return cheapest
+        if cheapest.status == "optimal":
+            self.minimum_budget = self._price(cheapest.evaluation)
+        scored = Evaluation(self.prepared.problem, cheapest.evaluation.build, self.prepared.assembly.order)
+        return replace(cheapest, evaluation=scored)
+
+    def _pooled(self, solutions: list[Solution], builds: list[Evaluation]) -> list[Solution]:
+        """An unproved budget takes the best build found anywhere that it can pay for, and the bounds from above."""
+        pooled = []
+        bound: Fraction | None = None
+        for budget, solution in zip(reversed(self.budgets), reversed(solutions), strict=True):
+            bound = min((each for each in (bound, solution.bound) if each is not None), default=None)
+            if solution.status in ("feasible", "unknown"):
+                best = max((each for each in builds if self._price(each) <= budget), key=_merit, default=None)
+                solution = replace(solution, status="feasible" if best else "unknown", evaluation=best, bound=bound)
+            pooled.append(solution)
+        return pooled[::-1]
+
+    def results(self, solutions: Sequence[Solution]) -> Iterator[Result]:
+        top = self.prepared.assembly
+        # Assembling is dear, so it is done again only for a game whose notes speak of the budget.
+        worded_alike = assemble(replace(top.request, budget=self.budgets[0])).draft.notes == top.draft.notes
+        for budget, solution in zip(self.budgets, solutions, strict=True):
+            request = replace(top.request, budget=budget)
+            assembly = replace(top, request=request) if worded_alike else assemble(request)
+            yield replace(self._result(assembly, budget, solution), details={"budget": budget})
+
+    def _result(self, assembly: Assembly, budget: int, solution: Solution) -> Result:
+        if solution.evaluation:
+            evaluation = Evaluation(self.problem(budget), solution.evaluation.build, self.prepared.assembly.order)
+            assert not evaluation.broken
+            solution = replace(solution, evaluation=evaluation)
+        result = solution_result(assembly, solution)
+        if solution.status != "infeasible":
+            return result
+        if (least := self.minimum_budget) is None:
+            return replace(result, problems=(Message(f"No build meets the request with a budget of {budget}."),))
+        problem = Message(f"The request takes at least {amounts({self.currency: least})}.", "budget")
+        fix = Message(f"Raise the budget to {least}.", "budget")
+        return replace(result, problems=(problem,), fixes=(fix,), minimum_budget=least)
+
+
+def _merit(evaluation: Evaluation) -> tuple[Fraction | int, ...]:
+    return (evaluation.score, *(-spent for spent in evaluation.spent.values()))
