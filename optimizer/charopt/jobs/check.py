@@ -7,6 +7,7 @@ from charopt.core.evaluator import Evaluation
 from charopt.core.problem import Rule
 from charopt.formats.names import entry_path
 from charopt.formats.request import Source, read
+from charopt.jobs.derivation import with_levels
 from charopt.jobs.prepare import free_of_charge
 from charopt.jobs.present import present_build, stated_rules
 from charopt.jobs.results import result
@@ -15,7 +16,7 @@ from charopt.result import Result
 from charopt.systems.assemble import assemble
 
 
-def check(source: Source, *, time_limit: float = DEFAULT_TIME_LIMIT) -> Result:
+def check(source: Source, *, explain: bool = False, time_limit: float = DEFAULT_TIME_LIMIT) -> Result:
     """Levels, costs and broken rules of a request's `[character]` or of a GCS sheet: `legal` or `illegal`."""
     assembly = assemble(read(source))
     problem, character = assembly.game.as_it_stands(assembly.problem), assembly.character
@@ -34,4 +35,5 @@ def check(source: Source, *, time_limit: float = DEFAULT_TIME_LIMIT) -> Result:
                 rules.append(Rule(x.FALSE, f"{text} at the least.", entry_path("character", character.entries[name])))
     evaluation = Evaluation(replace(problem, rules=(*problem.rules, *rules)), build, assembly.order)
     checked = result(assembly, "illegal" if evaluation.broken else "legal", evaluation)
-    return replace(checked, notes=(*notes, *checked.notes))
+    checked = replace(checked, notes=(*notes, *checked.notes))
+    return with_levels(checked) if explain else checked

@@ -20,6 +20,8 @@ def verdict(result: Result) -> Line:
     match result.status:
         case "optimal":
             return Line(f"Proved best: {score}." if result.goals else f"Proved cheapest: {price}.", "good")
+        case "feasible" if "alternative" in result.details:
+            return Line(f"An alternative: {score if result.goals else price}.", "good")
         case "feasible" if result.goals and result.bound == result.score:
             return Line(f"{stopped}. No build beats this {score}, but a cheaper one may match it.", "warning")
         case "feasible" if result.goals:
@@ -126,6 +128,8 @@ def scope(result: Result) -> Iterator[Line]:
 
 
 def problems(result: Result) -> Iterator[Line]:
+    if result.status == "infeasible" and len(result.problems) > 1:
+        yield Line("These cannot all hold", "heading")
     yield from (Line(problem.message, "item") for problem in result.problems)
     if result.fixes:
         yield Line("Any one of these makes it possible", "heading")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -72,9 +73,14 @@ def _construct(kind: type[Game], request: Request, catalog: catalogs.Catalog, mi
     try:
         return kind(request, catalog)
     except RequestError as error:
-        # The names can still be checked, in a game without the tables that may be at fault.
         mistakes.messages.extend(error.messages)
-        return kind(replace(request, campaign={}, opponent={}, weapon={}), catalog)
+    # The names can still be checked, in a game with only those campaign keys that are right.
+    bare = replace(request, campaign={}, opponent={}, weapon={})
+    game = kind(bare, catalog)
+    for key, value in request.campaign.items():
+        with suppress(RequestError):
+            game = kind(replace(bare, campaign={**game.request.campaign, key: value}), catalog)
+    return game
 
 
 def _baseline(game: Game, request: Request) -> dict[str, Limit]:
