@@ -52,7 +52,7 @@ class Respec:
         self.problem = replace(assembly.problem, purchases=purchases, goals=())
 
     def solve(self, time_limit_seconds: float, progress: Reporter | None = None) -> Solution:
-        """What is only derived nearly always follows from what is bought, so it joins the model once a build loses it."""
+        """What is only derived nearly always follows from the rest, so it joins the model once a build loses it."""
         from charopt.solver.search import solve
 
         deadline = time.monotonic() + time_limit_seconds

@@ -18,17 +18,17 @@ from charopt.errors import Mistake, RequestError
 from charopt.formats.gcs import scripts
 from charopt.formats.gcs.costs import shares, trait_cost
 from charopt.formats.gcs.documents import Sheet
-from charopt.formats.gcs.rows import Row, SpellRow, leaves, walk
+from charopt.formats.gcs.rows import Row, SkillRow, SpellRow, leaves, walk
 from charopt.formats.gcs.weights import Scales
 from charopt.formats.names import fold, listing, tidy
-from charopt.systems.gurps.definitions import Bonus, Definition, Scope, SkillDef, Subject
+from charopt.systems.gurps.definitions import Bonus, Definition, Scope, Subject
 from charopt.systems.gurps.sheets import attributes, row_traits, stored
 from charopt.systems.gurps.sheets.attributes import Body, EncumbranceEntry, Formulas
-from charopt.systems.gurps.sheets.converter import Converter, is_technique, written_name
-from charopt.systems.gurps.sheets.features import bonuses, is_skill
+from charopt.systems.gurps.sheets.converter import Converter, kind_of, written_name
+from charopt.systems.gurps.sheets.features import FeatureBonus, bonuses, is_skill
 from charopt.systems.gurps.sheets.lists import rows_of
 from charopt.systems.gurps.sheets.prerequisites import uncomputed
-from charopt.systems.gurps.sheets.row_skills import RowSkill, RowTechnique
+from charopt.systems.gurps.sheets.row_skills import Candidate, RowSkill, RowTechnique
 from charopt.systems.gurps.sheets.row_traits import FixedTrait, RowTrait
 from charopt.systems.gurps.sheets.setting import DODGE, SKILL_ENCUMBRANCE
 from charopt.systems.gurps.sheets.weapons import WeaponDef, earned, weapon_lines
@@ -36,7 +36,7 @@ from charopt.systems.gurps.sheets.weapons import WeaponDef, earned, weapon_lines
 _DODGE = Subject("attribute", DODGE)
 _WAIVED = "(prerequisites waived)"
 """An unlisted value that is 1 in a search and 0 in a check, for the note that says so."""
-_LABELS = {"advantage": "Trait", "skill": "Skill", "spell": "Spell"}
+_LABELS = {"advantage": "Trait", "skill": "Skill", "technique": "Technique", "spell": "Spell"}
 _HALVED = {"halve_move": "Move", "halve_dodge": "Dodge", "halve_st": "Basic Lift"}
 
 
@@ -70,7 +70,7 @@ class SheetCharacter:
         self.faults: list[Rule] = []
         self.unmet: dict[str, Expr] = {}
         """The prerequisites that the sheet fails. A search leaves them out, as it does `faults`."""
-        self.choices: dict[str, stored.Candidate] = {}
+        self.choices: dict[str, Candidate] = {}
         """The default that each skill uses in GCS."""
 
     def _add(self, definition: Definition) -> None:
@@ -87,27 +87,25 @@ class SheetCharacter:
         )
 
     def _add_rows(self) -> None:
-        # Where rows of different kinds share a name, the skill keeps it.
-        rows = list(rows_of(self.sheet))
-        twins = {row: self.converter.twin(row) for row in rows}
-        for row in sorted(rows, key=lambda row: (not isinstance(twins[row], SkillDef), isinstance(row, SpellRow))):
-            name = self.converter.name(row, twins[row])
-            if (
-                not twins[row]
-                and not is_technique(row)
-                and (fold(name) in self.spellings or self.converter.lookup(name))
-            ):
-                holder = self.definitions.get(self.spellings.get(fold(name), "")) or self.converter.lookup(name)
-                kind = "spell" if isinstance(row, SpellRow) else "skill" if hasattr(row, "difficulty") else "advantage"
-                name = name if not holder or holder.subject.kind == kind else f"{name} ({_LABELS[kind]})"
-            self.names[row] = name = self._unique(name)
+        twins = {row: self.converter.twin(row) for row in rows_of(self.sheet)}
+        names: dict[Row, str] = {}
+        # Where rows of different kinds share a name, a skill has the first claim and a spell the last.
+        for row in sorted(twins, key=lambda row: (not isinstance(row, SkillRow), isinstance(row, SpellRow))):
+            names[row] = name = self._unique(self._name(row, twins[row]))
             self._add(self.converter.definition(row, name, twins[row], on_sheet=True))
-        self.names = {row: self.names[row] for row in rows}
-        for row, name in self.names.items():
+        self.names = {row: names[row] for row in twins}
+        for each, name in self.names.items():
             self.definitions[name] = self.definitions.pop(name)  # back into file order
-            self.spellings.setdefault(fold(written_name(row)), name)
-            if isinstance(row, SpellRow):
-                self.spellings.setdefault(fold(f"{row.name} (Spell)"), name)
+            self.spellings.setdefault(fold(written_name(each)), name)
+            self.spellings.setdefault(fold(f"{written_name(each)} ({_LABELS[kind_of(each)]})"), name)
+
+    def _name(self, row: Row, twin: Definition | None) -> str:
+        """With its kind in brackets if the plain name is that of another kind of trait."""
+        name = self.converter.name(row, twin)
+        holder = self.definitions.get(self.spellings.get(fold(name), ""))
+        if holder is None and twin is None and not self.converter.yields_to_spell(row, name):
+            holder = self.converter.lookup(name)
+        return name if holder is None or holder.subject.kind == kind_of(row) else f"{name} ({_LABELS[kind_of(row)]})"
 
     def _add_alternatives(self) -> None:
         """Each ability shows its full price, and the container what is taken off."""
@@ -260,7 +258,7 @@ class SheetCharacter:
             yield f"The sheet has unfilled placeholders, which count as plain text: {', '.join(unfilled)}."
         for each in self.definitions.values():
             if isinstance(each, RowSkill) and not each.attribute and not each.row.attribute.isdigit():
-                yield f"{each.name} is based on {each.row.attribute}, which the sheet does not have, so it has no level."
+                yield f"{each.name} is based on {each.row.attribute}, which the sheet lacks, so it has no level."
 
     def as_it_stands(self, problem: Problem, scope: Scope) -> Problem:
         problem = stored.with_directions(problem, scope.draft.held, scope.draft.sources)
@@ -271,16 +269,12 @@ class SheetCharacter:
 
     def weapon_bonuses(self, scope: Scope) -> Iterator[tuple[Expr, str]]:
         """The bonuses to weapons that hang on a skill's relative level, each with what it is. More is better."""
-        for giver in scope.definitions.values():
-            for feature in (getattr(bonus, "feature", None) for bonus in giver.bonuses):
-                if (
-                    feature
-                    and feature.type.startswith("weapon_")
-                    and feature.level.compare == "at_least"
-                    and feature.selection == "weapons_with_required_skill"
-                ):
-                    for skill in scope.select(lambda each, f=feature: is_skill(each, f.name, f.specialization)):
-                        yield earned(scope, skill, feature.level), f"the weapon bonus from {skill.name}"
+        given = (bonus for giver in scope.definitions.values() for bonus in giver.bonuses)
+        for feature in (bonus.feature for bonus in given if isinstance(bonus, FeatureBonus)):
+            on_skill = feature.type.startswith("weapon_") and feature.selection == "weapons_with_required_skill"
+            for skill in scope.definitions.values() if on_skill and feature.level.compare == "at_least" else ():
+                if is_skill(skill.subject, feature.name, feature.specialization):
+                    yield earned(scope, skill, feature.level), f"the weapon bonus from {skill.name}"
         for each in self.definitions.values():
             if isinstance(each, WeaponDef) and each.number == "level":
                 line = each.line(scope)

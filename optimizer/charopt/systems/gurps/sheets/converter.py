@@ -29,8 +29,10 @@ from charopt.systems.gurps.sheets.setting import Setting
 Buyable = TraitRow | SkillRow | SpellRow
 
 
-def is_technique(row: Row) -> bool:
-    return isinstance(row, SkillRow) and row.base is not None
+def kind_of(row: Row) -> str:
+    if isinstance(row, SkillRow):
+        return "technique" if row.base else "skill"
+    return "spell" if isinstance(row, SpellRow) else "advantage"
 
 
 def written_name(row: Row) -> str:
@@ -66,13 +68,18 @@ class Converter:
             head, inner = split(row.name)
             found = self.lookup(inner if inner and head.lower() == "talent" else row.name)
             return found if isinstance(found, AdvantageDef) else None
-        found = self.lookup(written_name(row)) if isinstance(row, SkillRow) and not is_technique(row) else None
+        found = self.lookup(written_name(row)) if kind_of(row) == "skill" else None
         # A bare name in the catalog may stand for its usual specialty, which the row does not claim to be.
         return (
             found
             if isinstance(found, SkillDef) and (split(found.name)[1] is None or "(" in written_name(row))
             else None
         )
+
+    def yields_to_spell(self, row: Row, name: str) -> bool:
+        """Whether the catalog's namesake of a spell is a skill that takes a special trait, as Flight takes wings."""
+        namesake = self.lookup(name) if isinstance(row, SpellRow) else None
+        return isinstance(namesake, SkillDef) and bool(namesake.requires.text)
 
     def name(self, row: Row, twin: Definition | None) -> str:
         """The catalog's spelling where there is one. A technique is `Technique (Base)`."""
@@ -127,12 +134,10 @@ class Converter:
             own = twin.subject
             return RowSubject(own.kind, own.name, own.specialty, own.optional_specialty, own.tags | tags, row=row)
         if isinstance(row, SkillRow):
-            kind = "technique" if row.base else "skill"
-            return RowSubject(kind, tidy(row.name), row.specialization, row.optional_specialization, tags, row=row)
+            specialties = (row.specialization, row.optional_specialization)
+            return RowSubject(kind_of(row), tidy(row.name), *specialties, tags, row=row)
         name, specialty = split(row.name)
-        return RowSubject(
-            "spell" if isinstance(row, SpellRow) else "advantage", name, specialty or "", "", tags, row=row
-        )
+        return RowSubject(kind_of(row), name, specialty or "", "", tags, row=row)
 
     def _attributes(self, row: Buyable) -> Iterator[str]:
         keys = [key for test in row.prereqs.tests() for key in test.attributes]

@@ -12,7 +12,7 @@ from charopt.errors import Mistake
 from charopt.formats.gcs.documents import Sheet, standard_attributes
 from charopt.formats.gcs.rows import Default, Prereq, SpellRow, TraitRow
 from charopt.formats.gcs.weights import Scales
-from charopt.formats.names import fold, listing, tidy
+from charopt.formats.names import fold, listing, quoted, tidy
 from charopt.systems.gurps.definitions import Definition, Scope
 from charopt.systems.gurps.sheets.character import SheetCharacter
 from charopt.systems.gurps.sheets.converter import Buyable, Converter, default_name
@@ -163,6 +163,10 @@ class Library:
             self.character.finish(scope)
         draft = scope.draft
         for name, each in scope.definitions.items():
+            spell = self.find(f"{name} (Spell)") if name in draft.named else None
+            if spell and spell.name != name and spell.name not in draft.named:
+                text = f"{name} is taken as the {draft.traits[name].kind}. For the spell, write {quoted(spell.name)}."
+                draft.notes.append((x.TRUE, text))
             if name in self.on_sheet or not isinstance(each.subject, RowSubject):
                 continue
             if uncomputed(each.subject.row, self.setting):

@@ -76,7 +76,8 @@ class Lists:
             name = converter.name(row, twin)
             if isinstance(row, SpellRow):
                 spelled = f"{name} (Spell)"
-                name = written = spelled if fold(name) in others or converter.lookup(name) else name
+                taken = (fold(name) in others or converter.lookup(name)) and not converter.yields_to_spell(row, name)
+                name = written = spelled if taken else name
                 self._entries[fold(spelled)] = Entry(name, row, None)
             self._entries[fold(name)] = entry = Entry(name, row, twin)
             if not (isinstance(row, SkillRow) and row.base):

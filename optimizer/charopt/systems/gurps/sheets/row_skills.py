@@ -12,7 +12,7 @@ from charopt.core.problem import Default as Link
 from charopt.core.problem import Skill
 from charopt.core.skills import levels_bought, price
 from charopt.formats.gcs.criteria import TextTest
-from charopt.formats.gcs.rows import Default, SkillRow, SpellRow
+from charopt.formats.gcs.rows import Default, Row, SkillRow, SpellRow
 from charopt.systems.gurps.definitions import (
     FIRST_LEVEL,
     OUTSIDE_SPECIALTY,
@@ -41,11 +41,13 @@ def difficulty_of(row: SkillRow | SpellRow) -> str:
     )
 
 
-def bases_of(row: SkillRow | SpellRow) -> tuple[Default, ...]:
+def bases_of(row: Row) -> tuple[Default, ...]:
     """What a technique or a ritual spell may be based on; nothing for any other row."""
     if isinstance(row, SkillRow):
         return (row.base,) if row.base else ()
-    paths = [*((college, 0) for college in row.colleges), ("", _WITHOUT_COLLEGE)] if row.ritual else []
+    if not (isinstance(row, SpellRow) and row.ritual):
+        return ()
+    paths = [*((college, 0) for college in row.colleges), ("", _WITHOUT_COLLEGE)]
     skill = TextTest("is", row.base_skill)
     return tuple(
         Default(type="skill", name=skill, specialization=TextTest("is", college), modifier=modifier - row.prereq_count)

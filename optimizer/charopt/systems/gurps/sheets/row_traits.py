@@ -61,11 +61,15 @@ class FixedTrait(Definition):
 
     def add(self, scope: Scope) -> None:
         levels = Fraction(1) if self.levels is None else self.levels
-        more = {"costs": {POINTS: x.Const(self.points)}, "scale": levels.denominator, "listed": self.listed}
+        more: dict[str, Any] = {
+            "costs": {POINTS: x.Const(self.points)},
+            "scale": levels.denominator,
+            "listed": self.listed,
+        }
         scope.draft.add(self.trait(scope, self.kind, x.Const(levels.numerator), x.TRUE, **more))
 
 
-def kind_of(row: TraitRow, cost: int) -> str:
+def _kind(row: TraitRow, cost: int) -> str:
     tags = {tag.lower() for tag in row.tags}
     if abs(cost) <= 1 and tags & {"perk", "quirk"}:
         return "quirk" if cost < 0 else "perk"
@@ -92,7 +96,7 @@ def pricing(row: TraitRow, twin: Definition | None, *, multiplicative: bool, on_
         "first_level": first,
         "last_level": max(last, int(row.levels), first),
         "capped": capped,
-        "kind": kind_of(row, price(1)),
+        "kind": _kind(row, price(1)),
     }
 
 
@@ -114,7 +118,7 @@ def fixed(trait: RowTrait, multiplicative: bool, free_levels: Fraction = Fractio
         remark=trait.remark,
         levels=levels,
         points=cost,
-        kind=kind_of(row, cost),
+        kind=_kind(row, cost),
     )
 
 
@@ -123,7 +127,7 @@ def free_levels(trait: RowTrait, givers: list[RowTrait]) -> Fraction:
     subject = free_points(trait.subject)
     return sum(
         (
-            bonus.amount * (giver.row.levels if bonus.per_level else 1)
+            bonus.amount * (giver.row.levels if bonus.per_level else Fraction(1))
             for giver in givers
             for bonus in giver.bonuses
             if giver is not trait and isinstance(bonus, FeatureBonus) and bonus.applies_to(subject)

@@ -1,7 +1,9 @@
 """A sheet as it stands: the direction of its defaults as GCS has them, and the points that buy nothing."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from charopt.core import expr as x
 from charopt.core.evaluator import Evaluation
@@ -107,15 +109,18 @@ def with_directions(problem: Problem, held: Mapping[str, int], sources: Mapping[
 def wasted_points(sheet: Evaluation, names: Sequence[str]) -> Iterator[tuple[Expr, str]]:
     """A note on each skill, technique or spell that would stand as high on fewer points. A skill keeps its last one."""
     build = sheet.build
+
+    def level_with(name: str, points: int) -> int:
+        level = Evaluation(sheet.problem, Build({**build.ranks, name: points}, build.sources), sheet.order).level(name)
+        return x.FAR_BELOW if level is None else level
+
     for name in names:
         points, level = sheet.rank(name), sheet.level(name)
         least = int(name in sheet.problem.skills or sheet.problem.traits[name].kind == "spell")
         enough = points
-        while enough > least:
-            fewer = Build({**build.ranks, name: enough - 1}, build.sources)
-            if level is not None and Evaluation(sheet.problem, fewer, sheet.order).level(name) != level:
-                break
-            enough = least if level is None else enough - 1
+        if points > least and (level is None or level_with(name, points - 1) == level):
+            fewer = range(least, points)
+            enough = least if level is None else fewer[bisect_left(fewer, level, key=partial(level_with, name))]
         if wasted := points - enough:
             unchanged = [x.equal(x.Rank(name), points), x.TRUE if level is None else x.equal(x.Level(name), level)]
             reason = "it has no level" if level is None else f"{enough} would give the same level, {level}"
