@@ -20,3 +20,15 @@ from charopt_cli.output import FILE, reports
 def sweep(request: Path, start: int, stop: int, step: int, **solving: Any) -> charopt.Builds:
     """Find the best build at each budget, and where the strategy turns."""
     return charopt.sweep(request, start, stop, step, **solving)
+
+
+@click.command()
+@click.argument("request", type=FILE)
+@click.option("--points", required=True, metavar="N[,N...]", help="The points earned, or several awards: 5,5,10.")
+@reports
+def advance(request: Path, points: str, **solving: Any) -> charopt.Result:
+    """Spend earned points, as a shopping list.
+
+    REQUEST has goals, and a [character] or a sheet. Prices are those in play, and nothing is refunded.
+    """
+    return charopt.advance(request, points, **solving)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from charopt.errors import RequestError
 
 if TYPE_CHECKING:
+    from charopt.jobs.advance import advance
     from charopt.jobs.alternatives import alternatives
     from charopt.jobs.catalog import catalog
     from charopt.jobs.check import check
@@ -19,6 +20,7 @@ __all__ = [
     "Builds",
     "RequestError",
     "Result",
+    "advance",
     "alternatives",
     "catalog",
     "check",
@@ -39,6 +41,7 @@ _HOMES = {
     "optimize": "jobs.optimize",
     "respec": "jobs.respec",
     "sweep": "jobs.sweep",
+    "advance": "jobs.advance",
 }
 
 if not TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -55,9 +56,13 @@ def sweep(
 
 
 def _budgets(start: int, stop: int, step: int) -> range:
-    for option, value, least in (("--from", start, 0), ("--to", stop, 0), ("--step", step, 1)):
+    for option, value, least in (
+        ("--from", start, -bounds.BUDGET),
+        ("--to", stop, -bounds.BUDGET),
+        ("--step", step, 1),
+    ):
         if isinstance(value, bool) or not isinstance(value, int) or not least <= value <= bounds.BUDGET:
-            raise RequestError(f"{option} should be a whole number from {least} to {bounds.BUDGET:,}, not {value!r}.")
+            raise RequestError(f"{option} should be a whole number from {least:,} to {bounds.BUDGET:,}, not {value!r}.")
     if start > stop:
         raise RequestError(f"--from {start} is above --to {stop}. Swap them.")
     if len(budgets := range(start, stop + 1, step)) > MOST_BUDGETS:
@@ -103,16 +108,13 @@ class Sweep:
         if len(builds) < len(solutions) and not self.interrupted:
             cheapest = self._cheapest(builds[0].build if builds else self.prepared.start)
             builds += [cheapest.evaluation] if cheapest.evaluation else []
-            solutions = [
-                Solution("infeasible")
-                if cheapest.status == "infeasible" or budget < (self.minimum_budget or 0)
-                else each
-                for budget, each in zip(self.budgets, solutions, strict=True)
-            ]
+            least = math.inf if cheapest.status == "infeasible" else self.minimum_budget
+            too_low = sum(least is not None and budget < least for budget in self.budgets)
+            solutions[:too_low] = [Solution("infeasible")] * too_low
         return self._pooled(solutions, builds)
 
     def _descend(self, found: dict[int, Solution]) -> None:
-        """A proved build is also the best at every budget down to its price, and "impossible" holds all the way down."""
+        """A proved build is the best at every budget down to its price, and "impossible" holds all the way down."""
         from charopt.solver.search import solve
 
         last: Solution | None = None

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from charopt.report import alternatives, explanation, respec, sheet, sweep
+from charopt.report import advance, alternatives, explanation, respec, sheet, sweep
 from charopt.report.document import Block, Line
 from charopt.result import Builds, Result
 
 # What follows the sheet, by the key of `Result.details` that calls for it.
 SECTIONS: dict[str, Callable[[Result], Iterable[Block]]] = {
     "respec": respec.blocks,
+    "steps": advance.blocks,
     "rounded": alternatives.rounded,
     "explanation": explanation.blocks,
 }

@@ -45,13 +45,13 @@ def table(sweep: Builds) -> Table:
     for _, alike in groupby(sweep.builds, key=lambda build: (build.status, build.bound, build.traits)):
         build, *_ = run = list(alike)
         budgets = [each.details["budget"] for each in run]
-        span = f"{budgets[0]}-{budgets[-1]}" if budgets[1:] else str(budgets[0])
+        span = _span(budgets)
         star = "*" if turns.intersection(budgets) else ""
         if build.score is None:
             rows.append([span, star, "", "", "", _status(build), ""])
             continue
-        score = number(build.score) if build.goals else ""
-        gain = f"+{number(build.score - (before.score or 0))}" if before and build.goals else ""
+        score = f"{build.score:.2f}" if build.goals else ""
+        gain = f"{build.score - (before.score or 0):+.2f}" if before and build.goals else ""
         spent = str(next(iter(build.spent.values())))
         rows.append([span, star, score, gain, spent, _status(build), _changes(before, build)])
         before = build
@@ -95,10 +95,10 @@ def _notes(builds: Sequence[Result]) -> Iterator[Line]:
     """Each note once, with its budgets unless it holds at all of them."""
     found = [build for build in builds if build.score is not None]
     for note in dict.fromkeys(note for build in found for note in build.notes):
-        runs = [
-            [each.details["budget"] for each in run]
-            for holds, run in groupby(found, lambda b: note in b.notes)
-            if holds
-        ]
-        spans = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
-        yield Line(note if len(runs[0]) == len(found) else f"At {spans}: {note}", "warning")
+        holds = {build.details["budget"]: note in build.notes for build in found}
+        spans = (_span(list(run)) for held, run in groupby(holds, holds.get) if held)
+        yield Line(note if all(holds.values()) else f"At {', '.join(spans)}: {note}", "warning")
+
+
+def _span(budgets: Sequence[int]) -> str:
+    return f"{budgets[0]} to {budgets[-1]}" if budgets[1:] else str(budgets[0])
