@@ -1,22 +1,18 @@
 """`charopt optimize --top N`: the best build, then the best ones that really differ from all before them.
 
 A build differs from an earlier one if it gives up enough of that one's attributes, advantages and trained skills, or
-takes up enough new ones. Only traits that bear on a goal or a limit count, so that points wasted on the others do not
-make a difference.
+takes up enough new ones. Only levels that would do that build some good count as taken up, so wasting points makes no
+difference.
 """
 
 import math
-import time
 from collections.abc import Iterator
 from dataclasses import replace
-
-import networkx as nx
 
 from charopt.core import expr as x
 from charopt.core.evaluator import Evaluation
 from charopt.core.expr import Expr
-from charopt.core.graph import dependencies
-from charopt.core.problem import Problem, Rule, Trait
+from charopt.core.problem import Rule, Trait
 from charopt.errors import RequestError
 from charopt.formats.request import Source, read
 from charopt.jobs.differences import differences
@@ -25,14 +21,14 @@ from charopt.jobs.optimize import best_build
 from charopt.jobs.prepare import prepare
 from charopt.jobs.results import result
 from charopt.jobs.solving import DEFAULT_TIME_LIMIT, Reporter, checked_time_limit
-from charopt.result import Builds, Message, Result
+from charopt.result import Builds, Message
 
 MOST_BUILDS = 20
 _SHARE = 0.05
 """Of the points spent: a change worth less is no alternative."""
-_ENOUGH_STEPS = 2
-"""Where prices are in several currencies and do not compare, levels are counted instead."""
-_MOST_STEPS = 4
+_ENOUGH_LEVELS = 2
+_MOST_LEVELS = 6
+"""How far a trait is followed from where it stands."""
 
 
 def alternatives(
@@ -57,118 +53,104 @@ def alternatives(
     if not first._basis or not (best := first._basis.evaluation):
         return Builds((first,), (), details)
 
-    search = _Search(Moves(prepared.problem, prepared.assembly.order), best, time_limit, progress)
-    search.interrupted = first.interrupted
-    builds: list[Result] = [first]
-    while len(builds) < count and not search.interrupted and (other := search.next()):
-        made = result(prepared.assembly, "feasible", other)
-        alternative = {"proved": search.proved, **differences(best, other)}
+    from charopt.solver.search import solve
+
+    def tell(*_: object) -> None:
+        if progress:
+            progress(f"Looking for build {len(builds) + 1}")
+
+    problem, order = prepared.problem, prepared.assembly.order
+    yardstick = Yardstick(Moves(problem, order), best)
+    builds, latest = [first], best
+    stopped, exhausted = first.interrupted, False
+    while len(builds) < count and not stopped:
+        rule = Rule(yardstick.unlike(latest), "It is too like an earlier build.")
+        problem = replace(problem, rules=(*problem.rules, rule))
+        solution = solve(problem, time_limit, progress=tell)
+        stopped, exhausted = solution.interrupted, solution.status == "infeasible"
+        if not solution.evaluation:
+            break
+        latest = Evaluation(prepared.problem, solution.evaluation.build, order)
+        alternative = {"proved": solution.status == "optimal", **differences(best, latest)}
+        made = result(prepared.assembly, "feasible", latest)
         builds.append(
             replace(made, bound=first.bound, cost_bound=first.cost_bound, details={"alternative": alternative})
         )
     if len(builds) == count:
         return Builds(tuple(builds), (), details)
-    if search.proved and not search.interrupted:
-        why = "no other differs from these in attributes, advantages or trained skills. List more traits in allow."
+    if exhausted:
+        why = "no other differs enough in attributes, advantages or trained skills. List more traits in allow."
     else:
-        why = f"{'the search was stopped' if search.interrupted else 'time ran out'} before another was found."
+        why = f"{'the search was stopped' if stopped else 'time ran out'} before another was found."
     return Builds(tuple(builds), (Message(f"Found {len(builds)} of {count} builds: {why}"),), details)
 
 
-class _Search:
-    def __init__(self, moves: Moves, best: Evaluation, seconds: float, progress: Reporter | None) -> None:
-        self.moves, self.problem, self.seconds, self.progress = moves, moves.problem, seconds, progress
-        self.found = [best]
-        self.proved, self.interrupted = True, False
-        bearing = _bearing(self.problem)
-        self.traits = [trait for trait in moves.traits if x.Rank(trait.purchase or "") in bearing]
-        self.idle: set[str] = set()
-        """Traits that were raised only to be different. Raising them no longer counts."""
-        self.by_price = not any(purchase.bookkeeping for purchase in self.problem.purchases.values())
-        paid = sum(max(amount, 0) for name in self.problem.traits for amount in best.cost(name).values())
-        self.enough = max(math.ceil(paid * _SHARE), 2) if self.by_price else _ENOUGH_STEPS
+class Yardstick:
+    """Measures a change by its price or, where prices are in pools that do not compare, by its number of levels."""
 
-    def next(self) -> Evaluation | None:
-        from charopt.solver.search import solve
+    def __init__(self, moves: Moves, best: Evaluation) -> None:
+        self.moves, problem = moves, moves.problem
+        self.by_price = not any(purchase.bookkeeping for purchase in problem.purchases.values())
+        paid = sum(max(_price(best, trait), 0) for trait in problem.traits.values())
+        self.enough = max(math.ceil(paid * _SHARE), 2) if self.by_price else _ENOUGH_LEVELS
 
-        def tell(*_: object) -> None:
-            if self.progress:
-                self.progress(f"Looking for build {len(self.found) + 1}")
-
-        deadline = time.monotonic() + self.seconds
-        while True:
-            rules = tuple(Rule(self._unlike(each), "It is too like an earlier build.") for each in self.found)
-            problem = replace(self.problem, rules=(*self.problem.rules, *rules))
-            solution = solve(problem, deadline - time.monotonic(), progress=tell)
-            self.proved, self.interrupted = solution.status in ("optimal", "infeasible"), solution.interrupted
-            if not solution.evaluation:
-                return None
-            other = Evaluation(self.problem, solution.evaluation.build, self.moves.order)
-            self.idle.update(self._padding(other))
-            if all(other.value(self._unlike(each)) for each in self.found):
-                self.found.append(other)
-                return other
-            if not self.proved:
-                return None
-
-    def _unlike(self, earlier: Evaluation) -> Expr:
+    def unlike(self, earlier: Evaluation) -> Expr:
+        """The condition that a build really differs from `earlier`."""
         given_up: list[Expr] = []
         taken_up: list[Expr] = []
-        for trait in self.traits:
-            less, more = self._changes(trait, earlier)
-            given_up.append(less)
-            taken_up += [] if trait.name in self.idle else [more]
+        for trait in self.moves.traits:
+            new = trait.kind == "attribute" or not earlier.has(trait.name)
+            gain = x.total(self._gains(trait, earlier)) if new else x.ZERO
+            taken_up.append(gain)
+            if trait.kind == "attribute":
+                given_up += self._lowered(trait, earlier) if earlier.cost(trait.name) or gain != x.ZERO else ()
+            elif not new and self._matters(trait, earlier):
+                size = self._size(trait, _price(earlier, trait), earlier.level(trait.name) or 0)
+                given_up.append(x.negation(x.Has(trait.name)) * size)
         return x.any_of(x.at_least(x.total(changes), self.enough) for changes in (given_up, taken_up))
 
-    def _changes(self, trait: Trait, earlier: Evaluation) -> tuple[Expr, Expr]:
-        """How much a build has less of the trait, and how much more, in the unit of `enough`."""
-        name, level = trait.name, earlier.level(trait.name)
-        if trait.kind == "attribute" and level is not None:
-            step = stride(trait, level)
-            worth = (
-                self._step_price(trait, earlier, step) if self.by_price else 1 if step == trait.scale else self.enough
-            )
-            steps = range(step, step * min(-(-self.enough // worth), _MOST_STEPS) + 1, step)
-            return (
-                x.total(x.at_most(x.Level(name), level - size) for size in steps) * worth,
-                x.total(x.at_least(x.Level(name), level + size) for size in steps) * worth,
-            )
-        if earlier.has(name):
-            size = (
-                sum(earlier.cost(name).values()) if self.by_price else level if trait.kind == "skill" else self.enough
-            )
-            return x.negation(x.Has(name)) * min(max(abs(size or 0), 1), self.enough), x.ZERO
-        if not self.by_price and trait.kind != "skill":
-            return x.ZERO, x.Has(name) * self.enough
-        amount = x.total(trait.costs.values()) if self.by_price else x.Level(name)
-        return x.ZERO, x.Has(name) + x.all_of([x.Has(name), x.at_least(amount, self.enough)]) * (self.enough - 1)
+    def _size(self, trait: Trait, price: int, levels: int) -> int:
+        if self.by_price:
+            return min(max(abs(price), 1), self.enough)
+        return min(max(levels, 1), self.enough) if trait.kind in ("attribute", "skill") else self.enough
 
-    def _step_price(self, trait: Trait, earlier: Evaluation, step: int) -> int:
-        rank = self.moves.rank_above(earlier, trait, step)
-        rank = self.moves.rank_below(earlier, trait) if rank is None else rank
-        moved = earlier if rank is None else self.moves.at(earlier, {trait.purchase or "": rank})
-        return max(abs(sum(moved.cost(trait.name).values()) - sum(earlier.cost(trait.name).values())), 1)
+    def _matters(self, trait: Trait, earlier: Evaluation) -> bool:
+        key = trait.purchase or ""
+        without = self.moves.at(earlier, {key: self.moves.problem.purchases[key].start})
+        return bool(earlier.cost(trait.name) or without.score < earlier.score or self.moves.real_faults(without))
 
-    def _padding(self, build: Evaluation) -> Iterator[str]:
-        """The traits that are higher than in an earlier build, though the last level does nothing."""
-        for trait in self.traits:
-            if any(build.value(self._changes(trait, each)[1]) for each in self.found):
-                rank = self.moves.rank_below(build, trait)
-                lower = None if rank is None else self.moves.at(build, {trait.purchase or "": rank})
-                if lower and lower.score >= build.score and not self.moves.real_faults(lower):
-                    yield trait.name
+    def _lowered(self, trait: Trait, earlier: Evaluation) -> Iterator[Expr]:
+        level = earlier.level(trait.name) or 0
+        step, counted = stride(trait, level), 0
+        rank = self.moves.rank_below(earlier, trait)
+        lower = earlier if rank is None else self.moves.at(earlier, {trait.purchase or "": rank})
+        for count in range(1, _MOST_LEVELS + 1):
+            price = (_price(earlier, trait) - _price(lower, trait)) * step * count
+            size = self._size(trait, price, count * step // trait.scale)
+            yield x.at_most(x.Level(trait.name), level - count * step) * (size - counted)
+            counted = size
+
+    def _gains(self, trait: Trait, earlier: Evaluation) -> Iterator[Expr]:
+        """A term for each higher level that would do the earlier build some good."""
+        first = earlier.level(trait.name) or 0
+        step = stride(trait, first) if trait.kind == "attribute" else trait.scale
+        now, useful, counted = earlier, earlier, 0
+        for count in range(1, _MOST_LEVELS + 1):
+            if counted == self.enough or (rank := self.moves.rank_above(now, trait, step)) is None:
+                return
+            now = self.moves.at(now, {trait.purchase or "": rank})
+            if now.score > useful.score or self._saves(trait, useful, now):
+                size = self._size(trait, _price(now, trait) - _price(earlier, trait), count * step // trait.scale)
+                reached = x.at_least(x.Level(trait.name), now.level(trait.name) or 0)
+                owned = x.TRUE if trait.kind == "attribute" else x.Has(trait.name)
+                yield x.all_of([owned, reached]) * max(size - counted, 0)
+                useful, counted = now, max(size, counted)
+
+    def _saves(self, trait: Trait, before: Evaluation, after: Evaluation) -> bool:
+        """Whether it raises another trait that is paid for, which could then be bought for less."""
+        paid = (other.name for other in self.moves.traits if other is not trait and _price(before, other) > 0)
+        return any((after.level(name) or 0) > (before.level(name) or 0) for name in paid)
 
 
-def _bearing(problem: Problem) -> set[x.Reference]:
-    """The values that a goal, a rule of the request, or a prerequisite of one of those is computed from."""
-    graph = dependencies(problem)
-    for name, trait in problem.traits.items():
-        graph.add_edges_from((source, x.Has(name)) for source in x.references(trait.requires))
-        if trait.purchase:
-            graph.add_edge(x.Has(name), x.Rank(trait.purchase))
-    formulas = [
-        argument for goal in problem.goals if goal.weight for way in goal.outcomes for argument in way.arguments
-    ]
-    formulas += [rule.condition for rule in problem.rules if rule.entry]
-    named = {reference for formula in formulas for reference in x.references(formula) if reference in graph}
-    return set(nx.multi_source_dijkstra_path_length(graph.reverse(copy=False), named)) if named else set()
+def _price(evaluation: Evaluation, trait: Trait) -> int:
+    return sum(evaluation.cost(trait.name).values())

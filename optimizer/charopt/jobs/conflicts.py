@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from charopt.core import expr as x
@@ -33,6 +32,7 @@ class Inquest(Trials):
         self.cheapest: Evaluation | None = None
         """A build that meets all but the budget."""
         self.minimum_budget: int | None = None
+        self._moves = Moves(prepared.problem, self.assembly.order)
         self._witnesses: list[tuple[frozenset[Demand], Evaluation]] = []
 
     def all_but(self, *dropped: Demand) -> list[Demand]:
@@ -47,7 +47,7 @@ class Inquest(Trials):
 
     def witness(self, kept: Sequence[Demand]) -> Evaluation | bool | None:
         """A build that meets these demands; False if it is proved that none does, and None if that is not known."""
-        if known := next(self.witnesses(kept), None):
+        if known := self._known(kept):
             return known
         if not (prepared := self.without([held for held in self.paid if held not in kept])):
             self.undecided = True
@@ -56,6 +56,23 @@ class Inquest(Trials):
         if solution.evaluation:
             self._remember(solution.evaluation, kept)
         return solution.evaluation or (False if solution.status == "infeasible" else None)
+
+    def _known(self, kept: Sequence[Demand]) -> Evaluation | None:
+        """A witness that takes no search: an earlier one, or the cheapest build without what only the others need."""
+        if self.cheapest and not next(self.witnesses(kept), None):
+            problem = self.prepared.problem
+            dropped = (side for side in self.sides if side not in kept and side.key != "max")
+            keys = (problem.traits[name].purchase for side in dropped for name in self.assembly.limited[side.path[1]])
+            lowest = {key: problem.purchases[key].values[0] for key in keys if key}
+            if lowest:
+                self._consider(self._moves.at(self.cheapest, lowest))
+        return next(self.witnesses(kept), None)
+
+    def _consider(self, build: Evaluation) -> None:
+        """Remember a build if it breaks nothing but limits."""
+        entries = {side.entry for side in self.sides}
+        if not overspent(build) and all(rule.entry in entries for rule in faults(build)):
+            self._remember(build, self.all_but(*(side for side in self.sides if not build.value(side.rule.condition))))
 
     def price(self) -> None:
         """Find the least budget that would do, if any would."""
@@ -75,19 +92,16 @@ class Inquest(Trials):
 
     def _look_around(self, cheapest: Evaluation) -> None:
         """One level less in one trait often meets the budget and misses one limit, which settles both for free."""
-        moves = Moves(self.prepared.problem, self.assembly.order)
-        entries = {side.entry for side in self.sides}
+        moves = self._moves
         for trait in moves.traits:
             if not self.seconds_left:
                 return
             for way in moves.ways(cheapest, trait, moves.rank_below(cheapest, trait)):
-                if not overspent(way) and all(rule.entry in entries for rule in faults(way)):
-                    missed = (side for side in self.sides if not way.value(side.rule.condition))
-                    self._remember(way, self.all_but(*missed))
+                self._consider(way)
 
     def narrow(self) -> None:
         """Take out of the clash whatever it does not need, in groups while that works."""
-        groups = [group for group in (self.paid, self.sides, self.everything[len(self.paid + self.sides) :]) if group]
+        groups: list[Sequence[Demand]] = [self.paid, self.sides, [self.budget] if self.budget else []]
         while groups and self.seconds_left:
             group = groups.pop(0)
             rest = [demand for demand in self.clash if demand not in group]
@@ -99,6 +113,15 @@ class Inquest(Trials):
                 self.clash = rest
             elif len(group) > 1:
                 groups[:0] = group[: len(group) // 2], group[len(group) // 2 :]
+
+    def curable(self, group: Sequence[Side]) -> Iterator[Side]:
+        """Those of the group without which the whole request has a build. One search can rule out many."""
+        if group and self.witness(self.all_but(*group)) is not False:
+            if len(group) > 1:
+                yield from self.curable(group[: len(group) // 2])
+                yield from self.curable(group[len(group) // 2 :])
+            else:
+                yield group[0]
 
     def _possible(self, prepared: Prepared | None) -> bool:
         return bool(prepared and self.solve(self.problem(prepared, self.clash)).evaluation)
@@ -160,19 +183,10 @@ class Inquest(Trials):
 
 def find_clash(inquest: Inquest) -> tuple[list[Demand], list[Message]]:
     """The user's entries that clash, and the rules of the game that they run into."""
-    around: list[Demand] = []
-    rules: list[Message] = []
-    with suppress(KeyboardInterrupt):
-        inquest.price()
-        inquest.narrow()
-        around += inquest.circumstances()
-        explained = any(isinstance(demand, Setting) for demand in around)
-        if not explained and (inquest.budget not in inquest.clash or len(inquest.clash + around) == 1):
-            rules += inquest.rules_in_the_way()
-        return _in_reading_order([*inquest.clash, *around]), rules
-    inquest.interrupted = inquest.undecided = True
-    return _in_reading_order([*inquest.clash, *around]), rules
-
-
-def _in_reading_order(clash: list[Demand]) -> list[Demand]:
-    return sorted(clash, key=lambda demand: 0 if isinstance(demand, Side) else 1 if isinstance(demand, Held) else 2)
+    inquest.narrow()
+    around = list(inquest.circumstances())
+    clash = sorted([*inquest.clash, *around], key=lambda each: (not isinstance(each, Side), not isinstance(each, Held)))
+    explained = any(isinstance(demand, Setting | Held) for demand in around)
+    if not explained and (inquest.budget not in clash or len(clash) == 1):
+        return clash, list(inquest.rules_in_the_way())
+    return clash, []

@@ -1,6 +1,6 @@
 """Where a level comes from, in words. The words follow the formula nodes, and each number is the evaluator's."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, assert_never
@@ -8,7 +8,7 @@ from typing import Any, assert_never
 from charopt.core import expr as x
 from charopt.core.evaluator import Evaluation
 from charopt.core.expr import Expr
-from charopt.core.problem import Trait
+from charopt.core.problem import Build, Trait
 from charopt.core.skills import price
 from charopt.formats.names import listing
 from charopt.jobs.moves import Moves, faults
@@ -28,13 +28,18 @@ class Part:
 
 def with_levels(result: Result) -> Result:
     """The result of `check` with `details["explanation"]`, which has only the levels."""
-    evaluation = result._basis and result._basis.evaluation
-    assert evaluation
-    return replace(result, details={**result.details, "explanation": {"levels": levels(result, evaluation)}})
+    assert result._basis and result._basis.evaluation
+    evaluation = result._basis.evaluation
+    derived = levels(result, evaluation, evaluation.build if result._basis.assembly.game.in_play else None)
+    return replace(result, details={**result.details, "explanation": {"levels": derived}})
 
 
-def levels(result: Result, evaluation: Evaluation) -> list[dict[str, Any]]:
-    """For each trait of the result that has something to derive: its parts, and what keeps it from going higher."""
+def levels(result: Result, evaluation: Evaluation, before: Build | None) -> list[dict[str, Any]]:
+    """For each trait of the result that has something to derive: its parts, and what keeps it from going higher.
+
+    In play, `before` is the character that came free.
+    """
+    start = Evaluation(evaluation.problem, before or Build({}), evaluation.order)
     moves, found = Moves(evaluation.problem, evaluation.order), []
     for shown in result.traits:
         trait = evaluation.problem.traits[shown.name]
@@ -43,8 +48,8 @@ def levels(result: Result, evaluation: Evaluation) -> list[dict[str, Any]]:
             needs = f": it needs {trait.requires_text}" if trait.requires_text else ""
             lacks = f"cannot be used{needs}" if not trait.purchase or needs else "not bought, and no default applies"
             found.append(entry | {"text": lacks, "parts": []})
-        elif trait.kind != "custom" and not _is_switch(trait, evaluation):
-            parts = _Words(evaluation, trait).parts(trait.level, Fraction(1, trait.scale))
+        elif not isinstance(trait.level, x.Const) and not _is_switch(trait, evaluation):
+            parts = _Words(evaluation, start, trait).parts(trait.level, Fraction(1, trait.scale))
             entry |= {"text": _sentence(parts), "parts": [{"amount": float(p.amount), "text": p.words} for p in parts]}
             found.append(entry | ({"cap": cap} if (cap := _cap(moves, evaluation, trait)) else {}))
     return found
@@ -78,8 +83,8 @@ def _sentence(parts: Iterable[Part]) -> str:
 class _Words:
     """Describes the formulas of one trait."""
 
-    def __init__(self, evaluation: Evaluation, trait: Trait) -> None:
-        self.evaluation, self.problem, self.trait = evaluation, evaluation.problem, trait
+    def __init__(self, evaluation: Evaluation, start: Evaluation, trait: Trait) -> None:
+        self.evaluation, self.start, self.problem, self.trait = evaluation, start, evaluation.problem, trait
 
     def parts(self, expr: Expr, factor: Fraction = Fraction(1)) -> list[Part]:
         """The terms of `factor` times a formula that has a value. Plain numbers are gathered into one."""
@@ -88,9 +93,10 @@ class _Words:
         if not (rest := sum((part.amount for part in terms if part.constant), Fraction(0))):
             return named
         if rest > 0 and not any(isinstance(each, x.Level | x.SkillLevel) for each in x.references(expr)):
-            return [Part(rest, f"{_figure(rest)} to start with"), *named]
-        constant = Part(rest, _figure(abs(rest)))
-        return [*named[:1], constant, *named[1:]]
+            return [Part(rest, f"base {_figure(rest)}"), *named]
+        if x.SkillLevel(self.trait.purchase or "") in x.children(expr):
+            return [*named, Part(rest, f"{_figure(abs(rest))} in {'bonuses' if rest > 0 else 'penalties'}")]
+        return [*named[:1], Part(rest, _figure(abs(rest))), *named[1:]]
 
     def _terms(self, expr: Expr, factor: Fraction) -> Iterator[Part]:
         amount = factor * self.evaluation.number(expr)
@@ -107,15 +113,13 @@ class _Words:
             case x.SkillLevel(key):
                 yield Part(amount, _times(factor, f"{self._owner(key)} {self.evaluation.number(expr)}"))
             case x.Rank(key) if key == self.trait.purchase:
-                start = factor * self.problem.purchases[key].start
-                yield Part(start, "", constant=True)
-                yield from self._bought(amount - start)
+                yield from self._own(expr, factor)
             case x.Rank() | x.Has() | x.AtLeast():
                 yield from self._bonus(expr, amount)
             case x.When(_, value):
                 yield from self._terms(value, factor)
             case x.Max(options):
-                yield from self._terms(self._winner(expr, options), factor)
+                yield from self._best(expr, options, factor)
             case x.Min(options):
                 yield from self._capped(expr, options, factor)
             case x.Table():
@@ -147,6 +151,24 @@ class _Words:
             level = Fraction(self.evaluation.number(x.Level(name)), other.scale)
             yield Part(amount, _times(factor * other.scale, f"{name} {_figure(level)}"))
 
+    def _own(self, expr: Expr, factor: Fraction) -> Iterator[Part]:
+        """A value that hangs on the trait's own purchase alone: what is free, what it had already, and the rest."""
+        free = Evaluation(self.problem, Build({}), self.evaluation.order).number(expr)
+        had = self.start.number(expr)
+        yield Part(factor * free, "", constant=True)
+        if had != free:
+            yield Part(factor * (had - free), f"{_figure(abs(factor * (had - free)))} from before")
+        yield from self._bought(factor * (self.evaluation.number(expr) - had))
+
+    def _best(self, expr: Expr, options: tuple[Expr, ...], factor: Fraction) -> Iterator[Part]:
+        """Where a rating is bought or comes free, whichever is higher, only what is above the free one was bought."""
+        others = [option for option in options if option != x.Rank(self.trait.purchase or "")]
+        if len(others) == 1 < len(options) and (free := self.evaluation.value(others[0])) is not None:
+            yield from self._terms(others[0], factor)
+            yield from self._bought(factor * (self.evaluation.number(expr) - free))
+        else:
+            yield from self._terms(self._winner(expr, options), factor)
+
     def _bought(self, amount: Fraction) -> Iterator[Part]:
         cost = {currency: abs(each) for currency, each in self.evaluation.cost(self.trait.name).items()}
         if amount:
@@ -155,7 +177,8 @@ class _Words:
 
     def _bonus(self, expr: Expr, amount: Fraction) -> Iterator[Part]:
         if amount:
-            yield Part(amount, f"{_figure(abs(amount))} for {self._names(expr)}")
+            figure, names = _figure(abs(amount)), self._names(expr)
+            yield Part(amount, names if names.endswith(f" {figure}") else f"{figure} for {names}")
 
     def _names(self, expr: Expr) -> str:
         """The traits behind a bonus; a choice such as a role goes by its remark on the sheet."""
@@ -171,11 +194,12 @@ class _Words:
         traits = self.problem.traits.values()
         if owner := next((trait.name for trait in traits if trait.purchase == key), None):
             return owner
-        for trait in traits:
+        for trait in (self.trait, *traits):
             for condition, remark in trait.remarks:
                 if x.Rank(key) in x.references(condition) and self.evaluation.value(condition):
                     return remark if trait is self.trait else f"{trait.name} ({remark})"
-        return key
+        paid = (trait.name for trait in traits if x.Rank(key) in trait.costs.values())
+        return next(paid, key)
 
     def _winner(self, expr: Expr, options: tuple[Expr, ...]) -> Expr:
         """Of equal options, one that owes nothing to the trait's own purchase, since that is then free."""
@@ -190,9 +214,13 @@ class _Words:
         if all(isinstance(option, x.Has | x.AtLeast) for option in options) or not (value or wanted):
             yield from self._bonus(expr, factor * value)
             return
+        if x.ZERO in options:  # a penalty for falling short of something
+            if value:
+                yield Part(factor * value, f"{_figure(abs(factor * value))} ({_sentence(self.parts(main))})")
+            return
         yield from self._terms(main, factor)
         if caps and (wanted > value or self._is_own(main)):
-            cap = _sentence(self.parts(caps[0], abs(factor))).removesuffix(" to start with")
+            cap = _sentence(self.parts(caps[0], abs(factor))).removeprefix("base ")
             yield Part(factor * (value - wanted), f"{_figure(abs(factor) * (wanted - value))} for the cap of {cap}")
 
     def _bracket(self, expr: Expr) -> str:
@@ -212,7 +240,9 @@ class _Words:
                 rounding = f" rounded {'up' if up else 'down'}" if self.evaluation.number(dividend) % divisor else ""
                 yield Part(amount, _times(factor, f"{self._bracket(dividend)} / {divisor}{rounding}"))
             case x.Table(_, [x.Rank(key)]) if key == self.trait.purchase:
-                yield from self._bought(amount)
+                yield from self._own(table, factor)
+            case x.Table(function, [argument]) if _passes_on(function, self.evaluation.number(argument)):
+                yield from self._terms(argument, factor)
             case x.Table(_, arguments) if amount and any(isinstance(each, x.Level) for each in x.references(table)):
                 inputs = listing((_sentence(self.parts(argument)) for argument in arguments), "and")
                 yield Part(amount, f"{_figure(abs(amount))} (by {inputs})")
@@ -243,6 +273,11 @@ class _Words:
         yield from self.parts(base)
         above = level - evaluation.number(base)
         yield Part(Fraction(above), f"{abs(above)} for {paid}")
+
+
+def _passes_on(function: Callable[..., int], value: int) -> bool:
+    """Whether a table leaves values like this one as they are, as one does that only sets a floor or a penalty at 0."""
+    return function(value) == value and value - 1 in (function(value - 1), 0)
 
 
 def _times(factor: Fraction, words: str) -> str:

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from charopt.core import expr as x
 from charopt.core.evaluator import Evaluation
 from charopt.core.problem import Trait
-from charopt.formats.names import listing
+from charopt.formats.names import fold, listing
 from charopt.formats.request import Request
 from charopt.jobs import demands, derivation
-from charopt.jobs.demands import Demand, Side
+from charopt.jobs.demands import Demand, Setting, Side
 from charopt.jobs.moves import Moves, extra_cost, faults, overspent
 from charopt.jobs.prepare import Prepared
 from charopt.jobs.results import trait_result
@@ -22,9 +21,6 @@ from charopt.jobs.solving import Reporter
 from charopt.jobs.trials import Trials
 from charopt.report.document import amounts, number
 from charopt.result import Result
-
-if TYPE_CHECKING:
-    from charopt.solver.search import Solution
 
 _MOST_STEPS = 4
 """Levels to try before a trait counts as no help: a parry takes two, and a value in quarters four."""
@@ -39,7 +35,7 @@ def explained(
     moves = Moves(prepared.problem, prepared.assembly.order)
     trials = Trials(request, prepared, time_limit_seconds, progress, "Pricing the limits")
     explanation = {
-        "levels": derivation.levels(result, best),
+        "levels": derivation.levels(result, best, prepared.start if prepared.assembly.game.in_play else None),
         "reasons": list(_reasons(moves, best, prepared)),
         "next_purchase": _next_purchase(moves, best),
         "weakest_purchase": _weakest_purchase(moves, best),
@@ -52,23 +48,27 @@ def explained(
 def _reasons(moves: Moves, best: Evaluation, prepared: Prepared) -> Iterator[dict[str, Any]]:
     """For each purchase that no goal, limit or entry of the character names, what would go wrong without it."""
     assembly, problem = prepared.assembly, prepared.problem
-    own_limits = [names for names in assembly.limited.values() if len(names) == 1]
     asked = {name for goal in problem.goals if len(goal.subjects) == 1 for name in goal.subjects}
+    asked.update(name for goal in problem.goals for name in goal.subjects if fold(name) == fold(goal.name))
     for written, names in assembly.limited.items():
         limit = assembly.request.limits[written]
         wanted = limit.has or any(band.low is not None for band in limit.bands.values())
-        asked.update(names if wanted and names in own_limits else ())
+        asked.update(names if wanted and len(names) == 1 else ())
     asked_for = {problem.traits[name].purchase for name in asked}
     for trait in moves.traits:
         key = trait.purchase or ""
         start = prepared.start.ranks.get(key, problem.purchases[key].start)
-        if key in asked_for or best.rank(key) == start:
+        if key in asked_for:
             continue
-        without = moves.at(best, {key: start})
+        without, cost = moves.at(best, {key: start}), best.cost(trait.name)
         if (without.level(trait.name), without.has(trait.name)) != (best.level(trait.name), best.has(trait.name)):
-            text = "; ".join(_uses(moves, best, without, trait)) or "it makes the rest of the build cheaper"
-            level, loss = trait_result(trait, best).level, float(best.score - without.score)
-            yield {"name": trait.name, "level": level, "cost": best.cost(trait.name), "score": loss, "text": text}
+            text = "; ".join(_uses(moves, best, without, trait)) or _saving(moves, best, without, trait)
+        elif cost and trait.name not in assembly.character.entries and key not in assembly.character.ranks:
+            text = "every character pays for it"
+        else:
+            continue
+        level, loss = trait_result(trait, best).level, float(best.score - without.score)
+        yield {"name": trait.name, "level": level, "cost": cost, "score": loss, "text": text}
 
 
 def _uses(moves: Moves, best: Evaluation, without: Evaluation, trait: Trait) -> Iterator[str]:
@@ -96,9 +96,24 @@ def _uses(moves: Moves, best: Evaluation, without: Evaluation, trait: Trait) -> 
     if stated := [rule for rule in broken if rule.entry.startswith("character")]:
         names = (each.name for rule in stated for each in x.references(rule.condition) if isinstance(each, x.Level))
         yield f"it is the cheapest way to the character's {listing(dict.fromkeys(names), 'and') or 'traits'}"
-    for rule in broken:
-        if not rule.entry.startswith(("limits.", "character")):
-            yield f"without it, a rule is broken ({rule.message.removesuffix('.')})"
+    if rules := [
+        each.message.removesuffix(".") for each in broken if not each.entry.startswith(("limits.", "character"))
+    ]:
+        yield f"the rules need it ({'; '.join(rules)})"
+
+
+def _saving(moves: Moves, best: Evaluation, without: Evaluation, trait: Trait) -> str:
+    """The reason for a trait that no goal or rule needs."""
+    if sum(without.cost(trait.name).values()) > sum(best.cost(trait.name).values()):
+        return "it is cheaper at this level"
+    own = {x.Rank(key) for key in moves.layers(*trait.costs.values()) if x.Rank(key) in trait.costs.values()}
+    cheaper = [
+        name
+        for name, other in best.problem.traits.items()
+        if other.purchase != trait.purchase
+        if best.cost(name) != without.cost(name) or any(own.intersection(x.references(c)) for c in other.costs.values())
+    ]
+    return f"it makes {listing(cheaper, 'and')} cheaper" if cheaper else "no goal or limit needs it"
 
 
 @dataclass(frozen=True)
@@ -158,6 +173,8 @@ def _prices(trials: Trials, best: Evaluation, *, proved: bool) -> list[dict[str,
 
     One that costs nothing is left out. One that could not be settled in time is there with `proved` false.
     """
+    from charopt.solver.search import Solution
+
     prices: list[dict[str, Any]] = []
     main = best.problem.currencies[0].name
 
@@ -176,23 +193,34 @@ def _prices(trials: Trials, best: Evaluation, *, proved: bool) -> list[dict[str,
 
     everything: list[Demand] = [*trials.sides, *([trials.budget] if trials.budget else [])]
     groups: list[Sequence[Side]] = [trials.sides] if trials.sides else []
-    with suppress(KeyboardInterrupt):
+    caps = [each for each in demands.settings(trials.request) if _is_cap(each)]
+    try:
         while groups:
             # Limits that cost nothing together cost nothing alone, so one search can clear many.
             group = groups[0]
             problem = trials.problem(trials.prepared, [each for each in everything if each not in group])
-            solution = trials.solve(problem, None, best.build) if len(group) == 1 or not _tight(group, best) else None
+            solution = None
+            if len(group) == 1 or (proved and not _tight(group, best)):
+                solution = trials.solve(problem, None, best.build, searches_left=sum(map(len, groups)) + len(caps))
             groups.pop(0)
             if solution and len(group) == 1:
                 note(group[0], solution)
-            elif not solution or solution.status != "optimal" or any(gains(solution)) or not proved:
+            elif not solution or solution.status != "optimal" or any(gains(solution)):
                 groups[:0] = group[: len(group) // 2], group[len(group) // 2 :]
-        for setting in demands.settings(trials.request):
-            if "cap" in setting.path[-1].split("_") or isinstance(setting.value, str):
-                for _, prepared in trials.loosened(setting):
-                    note(setting, trials.solve(prepared.problem, None, best.build))
-    trials.interrupted |= bool(groups)
+        while caps and trials.seconds_left:
+            for _, prepared in trials.loosened(caps[0]):
+                note(caps[0], trials.solve(prepared.problem, None, best.build))
+            caps.pop(0)
+    except KeyboardInterrupt:
+        trials.interrupted = True
+    for demand in (*(side for group in groups for side in group), *caps):
+        note(demand, Solution("unknown"))
     return sorted(prices, key=lambda price: (-price["score"], -price["cost"].get(main, 0)))
+
+
+def _is_cap(setting: Setting) -> bool:
+    """A cap or a pinned choice. The other settings describe the world, and have no price."""
+    return "cap" in setting.path[-1].split("_") or isinstance(setting.value, str)
 
 
 def _tight(group: Sequence[Side], best: Evaluation) -> bool:

@@ -1,7 +1,7 @@
 """The smallest changes that make an impossible request possible. Each is tried on the changed request itself."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -13,7 +13,7 @@ from charopt.formats import bounds
 from charopt.formats.request import Limit, Request
 from charopt.jobs import demands
 from charopt.jobs.conflicts import Inquest, find_clash
-from charopt.jobs.demands import Budget, Demand, Held, Setting, Side
+from charopt.jobs.demands import Demand, Held, Setting, Side
 from charopt.jobs.prepare import Prepared
 from charopt.jobs.solving import Reporter
 from charopt.report.document import amounts, number
@@ -36,11 +36,23 @@ def diagnosed(
 ) -> Result:
     """An infeasible result with its `problems`, `fixes` and `minimum_budget`, as far as the time allows."""
     inquest = Inquest(request, prepared, time_limit_seconds, progress)
-    clash, rules = find_clash(inquest)
-    minimal, fixes = not inquest.undecided, []
+    clash, minimal = inquest.clash, False
+    rules: list[Message] = []
+    fixes: list[Fix] = []
     try:
-        for demand in sorted(clash, key=lambda demand: not isinstance(demand, Budget)):
-            fixes += _fixes(inquest, demand)
+        # The budget comes first: it is the likeliest cure, and the time may not last.
+        inquest.price()
+        fixes += _more_budget(inquest)
+        clash, rules = find_clash(inquest)
+        minimal = not inquest.undecided
+        # A change that works alone is in every clash, so those of one clash are all that there are.
+        for side in inquest.curable([each for each in clash if isinstance(each, Side)]):
+            fixes += _eased_limit(inquest, side)
+        for demand in clash:
+            if isinstance(demand, Held):
+                fixes += _lowered_holding(inquest, demand)
+            elif isinstance(demand, Setting):
+                fixes += _eased_setting(inquest, demand)
         if any(isinstance(demand, Side) and demand.preset for demand in clash):
             fixes += _without_baseline(inquest)
         if not fixes:
@@ -54,7 +66,7 @@ def diagnosed(
         doubt = "There may be more fixes, or smaller ones" if minimal else "Some of these entries may be blameless"
         notes.append(f"That no build exists is proved, but {cause} while finding out why. {doubt}.")
     elif not fixes:
-        notes.append("No change to one entry is enough: this is not the only clash.")
+        notes.append("No change to a single entry makes it possible.")
     problems = (*(Message(demand.text, demand.entry) for demand in clash), *rules)
     return replace(
         result,
@@ -66,29 +78,14 @@ def diagnosed(
     )
 
 
-def _fixes(inquest: Inquest, demand: Demand) -> Iterable[Fix]:
-    """A change that works alone is in every clash, so those of one clash are all that there are."""
-    match demand:
-        case Budget():
-            return _more_budget(inquest, demand)
-        case Side():
-            return _eased_limit(inquest, demand)
-        case Held():
-            return _lowered_holding(inquest, demand)
-        case Setting():
-            return _eased_setting(inquest, demand)
-        case _:
-            return ()
-
-
-def _more_budget(inquest: Inquest, budget: Budget) -> Iterator[Fix]:
-    least, cheapest = inquest.minimum_budget, inquest.cheapest
-    if least is None or cheapest is None or least > bounds.BUDGET:
+def _more_budget(inquest: Inquest) -> Iterator[Fix]:
+    budget, least, cheapest = inquest.budget, inquest.minimum_budget, inquest.cheapest
+    if budget is None or least is None or cheapest is None or least > bounds.BUDGET:
         return
     if inquest.works(replace(inquest.request, budget=least), cheapest.build):
         price = amounts({inquest.prepared.problem.currencies[0].name: least})
         yield Fix(f"Raise the budget from {budget.amount} to {price}.", budget.entry, ((budget.path, least),))
-    elif inquest.seconds_left:
+    elif not inquest.undecided:
         inquest.minimum_budget = None
 
 
@@ -101,11 +98,11 @@ def _nearest(
     known = [] if more else list(inquest.witnesses(kept))
     if not side.measure:
         found = known[0] if known else inquest.solve(problem).evaluation
-        return found and (None, Rule(x.TRUE, ""), found.build)
+        return (None, Rule(x.TRUE, ""), found.build) if found else None
     gauge = demands.gauge(side, inquest.assembly)
     found = max(known, key=lambda each: each.number(gauge.value), default=None)
     if not found or found.number(gauge.value) < gauge.nearest:
-        found = inquest.solve(problem, [gauge.value], found and found.build).evaluation or found
+        found = inquest.solve(problem, [gauge.value], found.build if found else None).evaluation or found
     if not found:
         return None
     value = found.number(gauge.value)
@@ -165,7 +162,7 @@ def _lowered_holding(inquest: Inquest, held: Held) -> Iterator[Fix]:
         found = inquest.witness(inquest.all_but(held))
     else:
         prepared = inquest.without([held])
-        found = prepared and inquest.solve(prepared.problem).evaluation
+        found = inquest.solve(prepared.problem).evaluation if prepared else None
     if not isinstance(found, Evaluation):
         return
     trait = found.problem.traits.get(inquest.assembly.game.resolve(name)) if holding.cost is None else None

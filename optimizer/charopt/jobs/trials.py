@@ -48,15 +48,31 @@ class Trials:
         self.undecided |= not left
         return left
 
-    def solve(self, problem: Problem, objectives: Sequence[Expr] | None = (), start: Build | None = None) -> Solution:
-        """By default any legal build will do; with None, the best."""
+    def solve(
+        self,
+        problem: Problem,
+        objectives: Sequence[Expr] | None = (),
+        start: Build | None = None,
+        *,
+        searches_left: int = 0,
+    ) -> Solution:
+        """By default any legal build will do; with None, the best.
+
+        Where many searches are left, this one gets three times its even share of the time, since most need less.
+        """
         from charopt.solver.search import Solution, solve
 
         if not (left := self.seconds_left):
             return Solution("unknown")
         if self._tell:
             self._tell()
-        solution = solve(problem, left * _SHARE, objectives=objectives, start=start, progress=self._tell)
+        solution = solve(
+            problem,
+            left * min(_SHARE, 3 / (searches_left or 1)),
+            objectives=objectives,
+            start=start,
+            progress=self._tell,
+        )
         self.interrupted |= solution.interrupted
         if solution.evaluation and objectives is not None and not objectives:
             return replace(solution, status="optimal")

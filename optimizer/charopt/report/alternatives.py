@@ -6,7 +6,7 @@ from typing import Any
 
 from charopt.formats.names import listing
 from charopt.report import explanation, sheet
-from charopt.report.document import Block, Line, Table, currency_name, number
+from charopt.report.document import Block, Line, Table, amounts, currency_name, number
 from charopt.result import Builds, GoalResult, Result
 
 _MOST_GOALS = 4
@@ -53,11 +53,10 @@ def side_by_side(builds: Sequence[Result]) -> Table:
 
 def _alternative(place: int, first: Result, other: Result) -> Iterator[Line]:
     alternative = other.details["alternative"]
-    if first.goals:
-        standing = _against(first, other.score or 0)
-    else:
-        currency = next(iter(first.spent))
-        standing = f"{other.spent[currency] - first.spent[currency]:+} {currency_name(currency)}"
+    more = _more({name: spent - first.spent[name] for name, spent in other.spent.items()})
+    standing = _against(first, other.score or 0) if first.goals else more
+    if first.goals and other.score == first.score:
+        standing += f", for {more}"
     yield Line(f"Build {place}: {standing}", "heading")
     yield from _trade(first, alternative)
     if alternative["proved"]:
@@ -73,6 +72,13 @@ def rounded(result: Result) -> Iterator[Block]:
     yield Line("To get one like it, put the levels that you want in [limits].", "aside")
 
 
+def _more(cost: Mapping[str, int]) -> str:
+    parts = (
+        f"{amounts({name: abs(amount)})} {'more' if amount > 0 else 'less'}" for name, amount in cost.items() if amount
+    )
+    return listing(parts, "and") or "the same price"
+
+
 def _against(first: Result, score: float) -> str:
     if score == first.score:
         return f"the same score, {number(score)}"
@@ -81,11 +87,13 @@ def _against(first: Result, score: float) -> str:
 
 
 def _trade(first: Result, differences: Mapping[str, Any]) -> Iterator[Line]:
-    changes = differences["changes"]
+    changes = [each for each in differences["changes"] if "cost" not in each]
     rising = [each for each in changes if each.get("bought", (each["to"] or 0) > (each["from"] or 0))]
     for label, chosen in (("More", rising), ("Less", [each for each in changes if each not in rising])):
         if chosen:
             yield Line(f"{label}: {', '.join(map(_change, chosen))}.", "item")
+    if repriced := [f"{each['name']} ({_more(each['cost'])})" for each in differences["changes"] if "cost" in each]:
+        yield Line(f"Same level, other price: {', '.join(repriced)}.", "item")
     goals = {goal.name: goal for goal in first.goals}
     for label, key in (("Gains", "gains"), ("Gives up", "gives_up")):
         words = [_goal_change(goals[each["name"]], each) for each in differences[key]]

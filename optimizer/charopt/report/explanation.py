@@ -23,9 +23,12 @@ def blocks(result: Result) -> Iterator[Block]:
     if result.goals:
         yield Line("At the margin", "heading")
         yield from _margins(explanation["next_purchase"], explanation["weakest_purchase"])
-    if explanation["limits"]:
+    if limits := explanation["limits"]:
         yield Line("What each limit costs", "heading")
-        yield from (Line(f"{each['message']} {_price(each, result)}", "item") for each in explanation["limits"])
+        known = [each for each in limits if each["score"] or each["cost"]]
+        yield from (Line(f"{each['message']} {_price(each, result)}", "item") for each in known)
+        if unknown := dict.fromkeys(each["entry"] for each in limits if each not in known):
+            yield Line(f"Not settled in the time: {', '.join(unknown)}. Try a longer --time-limit.", "warning")
         yield Line("Each figure is for lifting that limit alone. The other limits cost nothing on their own.", "aside")
     elif result._basis and result._basis.assembly.limited:
         yield Line("No limit costs anything on its own.", "aside")
@@ -54,8 +57,6 @@ def _margins(best: Mapping[str, Any] | None, weakest: Mapping[str, Any] | None) 
 
 
 def _price(limit: Mapping[str, Any], result: Result) -> str:
-    if not (limit["score"] or limit["cost"]):
-        return "Time ran out before its price was known."
     doubt = "" if limit["proved"] else " That is the best found, not proved."
     if limit["score"]:
         share = f" ({limit['score'] / result.score:.1%})" if result.score and result.score > 0 else ""
