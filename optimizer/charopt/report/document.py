@@ -59,4 +59,6 @@ def currency_name(currency: str) -> str:
 
 def amounts(cost: Mapping[str, int]) -> str:
     """`3 dots, 8 XP`."""
-    return ", ".join(f"{amount} {currency_name(currency)}" for currency, amount in cost.items())
+    return ", ".join(
+        f"{n} {currency_name(currency).removesuffix('s' if n == 1 else '')}" for currency, n in cost.items()
+    )

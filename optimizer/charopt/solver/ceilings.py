@@ -1,6 +1,6 @@
 """How high each skill is worth modelling: above its ceiling no goal, rule or default can tell levels apart."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import assert_never
 
 from charopt.core import expr as x
@@ -10,8 +10,8 @@ from charopt.core.problem import Number
 from charopt.solver.spans import FAR, Spans
 
 
-def ceilings(spans: Spans, objectives: Iterable[Expr]) -> dict[str, int]:
-    """The ceiling of each skill. Also takes the points that could only pass it out of `spans`."""
+def ceilings(spans: Spans, objectives: Iterable[Expr], highest: Mapping[str, int]) -> dict[str, int]:
+    """The ceiling of each skill, no more than `highest`. Also takes the points that could only pass it out of `spans`."""
     problem, order = spans.problem, spans.order
     demand = _Demand(spans)
     for trait in problem.traits.values():
@@ -46,6 +46,7 @@ def ceilings(spans: Spans, objectives: Iterable[Expr]) -> dict[str, int]:
             for default in skill.defaults:
                 if default.source not in cluster:
                     tops[default.source] = max(tops[default.source], tops[skill.key] - default.modifier)
+    tops = {key: min(top, highest.get(key, FAR)) for key, top in tops.items()}
     for key, top in tops.items():
         spans.trim_points(key, top, max(demand.tops.get(x.Rank(key), 0), problem.skills[key].steps[0]))
     spans.refresh()

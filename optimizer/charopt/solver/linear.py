@@ -3,7 +3,7 @@
 A literal is a variable's index, or `~index` for its negation, as in CP-SAT. Variable 0 is the constant 1.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 Literal = int
@@ -21,6 +21,10 @@ def collect(terms: Terms) -> dict[int, int]:
             coefficient, literal = -coefficient, ~literal
         merged[literal] = merged.get(literal, 0) + coefficient
     return {variable: coefficient for variable, coefficient in merged.items() if coefficient or variable == YES}
+
+
+def terms_of(coefficients: Mapping[int, int]) -> list[tuple[int, Literal]]:
+    return [(coefficient, variable) for variable, coefficient in coefficients.items()]
 
 
 def scaled(factor: int, terms: Terms) -> list[tuple[int, Literal]]:

@@ -1,7 +1,7 @@
 """A whole problem as a linear model."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -35,12 +35,18 @@ class Model:
     """Raises `Impossible` if the ranges alone rule out every build."""
 
     def __init__(
-        self, problem: Problem, order: graph.Order, objectives: Sequence[Expr], strictness: Strictness
+        self,
+        problem: Problem,
+        order: graph.Order,
+        objectives: Sequence[Expr],
+        strictness: Strictness,
+        highest: Mapping[str, int] | None = None,
     ) -> None:
+        """`highest` has a rung for each skill above which none is needed."""
         self.problem = problem
         self.linear = LinearModel()
         spans = Spans(problem, order)
-        tops = ceilings(spans, objectives)
+        tops = ceilings(spans, objectives, highest or {})
         self.formulas = Formulas(self.linear, spans, dict.fromkeys(tops, FAR) if strictness.exact_skills else tops)
         self.skills = SkillModel(self.formulas)
         if strictness.exact_skills:

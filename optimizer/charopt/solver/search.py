@@ -1,9 +1,9 @@
 """The search for the best build, and the check of every answer against the evaluator."""
 
-import copy
 import math
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
@@ -12,16 +12,23 @@ from charopt.core.evaluator import Evaluation, spending
 from charopt.core.expr import Expr
 from charopt.core.graph import Order
 from charopt.core.problem import Build, Problem
-from charopt.solver import engine
-from charopt.solver.linear import YES, LinearModel, collect, scaled, value_of
+from charopt.solver import digits, engine
+from charopt.solver.ceilings import ceilings
+from charopt.solver.linear import LinearModel, collect
 from charopt.solver.model import Model, Strictness
-from charopt.solver.spans import Impossible
+from charopt.solver.pricing.bounds import Bounds, Rows
+from charopt.solver.pricing.terms import Inseparable
+from charopt.solver.ranking import Ranking
+from charopt.solver.spans import Impossible, Spans
 
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
 
-# The largest range of an objective that is handed to CP-SAT. A wider one is maximized a block of digits at a time.
-_OBJECTIVE_RANGE = 2**42
-_MOST_RIVALS = 4
+# Pricing solves groups of skills up to this size exactly, if that takes no more array elements than this.
+_LARGEST_GROUP, _MOST_WORK = 13, 2e9
+# Where that is slow or out of reach, smaller groups first give a good build.
+_QUICK_GROUP, _QUICK_WORK = 5, 1e8
+# How far below the bound each round looks, in points.
+_GAPS = (1, 3, 9, 27)
 
 
 @dataclass(frozen=True)
@@ -71,6 +78,7 @@ class _Search:
         self.deadline = time.monotonic() + seconds
         self.scored = objectives is None and bool(problem.goals)
         self.custom = objectives or ()
+        self.priced = objectives is None
         self.objectives = [-spending(problem, c.name) for c in problem.currencies] if objectives is None else objectives
         self.problem, self.minimum_score, self.progress = problem, minimum_score, progress
         self.order = Order(problem)
@@ -95,163 +103,122 @@ class _Search:
         purchases = self.problem.purchases
         if start and all(start.ranks.get(key, each.start) in each.values for key, each in purchases.items()):
             self.consider(start)
-        strictness: Strictness | None = Strictness()
         try:
-            while strictness:
-                strictness = self.attempt(strictness)
+            if not (self.best and not self.merit(self.best)) and not (self.priced and self.solve_by_pricing()):
+                self.solve_whole()
         except Impossible:
             if self.best:
-                raise SolverBug("the model has no build, yet the evaluator accepts one") from None
-            return Solution("infeasible")
+                raise SolverBug("the ranges leave no build, yet the evaluator accepts one") from None
         except (TimeoutError, KeyboardInterrupt) as stop:
             interrupted = self.interrupted or isinstance(stop, KeyboardInterrupt)
             return Solution("feasible" if self.best else "unknown", self.best, self.bound, interrupted)
-        assert self.best
+        if not self.best:
+            return Solution("infeasible")
         return Solution("optimal", self.best, next(iter(self.merit(self.best)), None))
 
-    def attempt(self, strictness: Strictness) -> Strictness | None:
-        """Solve one model to the end. Gives the stricter one to try if its best build does not hold up."""
+    def solve_by_pricing(self) -> bool:
+        """Search only what the bounds leave, looking further below them each round. True if that ends in a proof."""
+        spans = Spans(self.problem, self.order)
+        cost = sum(self.best.spent.values()) if self.best and not self.scored else None
+        try:
+            rows = Rows(self.problem, spans, ceilings(spans, (), {}), cost)
+            if rows.terms.left_out > max(len(self.problem.skills) // 2, 4):
+                return False
+            bounds = Bounds(rows, _LARGEST_GROUP if rows.clusters(_LARGEST_GROUP)[1] else _QUICK_GROUP, self.tick)
+            if bounds.exact and bounds.work > _QUICK_WORK:
+                self.rounds(Bounds(rows, _QUICK_GROUP, self.tick))
+            return (not bounds.exact or bounds.work <= _MOST_WORK) and self.rounds(bounds)
+        except Inseparable:
+            return False
+
+    def rounds(self, bounds: Bounds) -> bool:
+        def needed() -> float:
+            """The least merit of a build that would be of interest."""
+            if self.best:
+                return bounds.merit(self.best) + bounds.tie
+            score = 0 if not self.scored else self.minimum_score
+            return -math.inf if score is None else float(score) - bounds.tie * bounds.rows.most_cost
+
+        for gap in (*_GAPS, math.inf):
+            if (gap == math.inf and needed() == -math.inf) or (not bounds.exact and gap > _GAPS[0] and self.best):
+                break
+            threshold = bounds.threshold(gap + bounds.rows.terms.left_out / 2, needed())
+            if bounds.exact:
+                self.note_bound(bounds.ceiling())
+            if narrowed := bounds.narrow(threshold):
+                with suppress(Impossible):
+                    model = Model(narrowed.problem, Order(narrowed.problem), (), Strictness(), narrowed.tops)
+                    if self.improve(model, bounding=bounds.exact and threshold <= needed()):
+                        return False  # it takes a stricter model
+            if threshold <= needed():
+                return bounds.exact
+        return False
+
+    def solve_whole(self) -> None:
         wanted = self.scored or self.minimum_score is not None
-        model = Model(self.problem if wanted else replace(self.problem, goals=()), self.order, self.custom, strictness)
+        problem, strictness = self.problem if wanted else replace(self.problem, goals=()), Strictness()
+        while rejected := self.improve(Model(problem, self.order, self.custom, strictness), exact=True):
+            if rejected.unlearnable:
+                stricter = replace(strictness, ordered=strictness.ordered | set(rejected.unlearnable))
+            else:
+                stricter = replace(strictness, exact_skills=True)
+            if stricter == strictness:
+                found = [rule.message for rule in rejected.broken] or self.merit(rejected)
+                raise SolverBug(f"the evaluator does not bear out the model's best build: {found}")
+            strictness = stricter
+
+    def improve(self, model: Model, *, bounding: bool = True, exact: bool = False) -> Evaluation | None:
+        """Solve the model to the end. Gives its best build if that beats `best` only in the model's own eyes.
+
+        With `bounding`, no better build lies outside the model. With `exact`, it undervalues none either.
+        """
         parts = [(model.formulas.linear(objective), Fraction(1)) for objective in self.objectives]
-        if self.scored:
-            parts.insert(0, (model.score, model.score_unit))
+        ranking = Ranking(model.linear, [(model.score, model.score_unit), *parts] if self.scored else parts)
         if self.minimum_score is not None:
-            self._at_least(model, collect(model.score), math.ceil(self.minimum_score / model.score_unit))
+            digits.at_least(model.linear, collect(model.score), math.ceil(self.minimum_score / model.score_unit))
+        if self.best and digits.fits(model.linear, ranking.objective):
+            digits.at_least(model.linear, ranking.objective, ranking.beating(self.merit(self.best)))
 
-        # One integer ranks builds by all the objectives: each part counts for more than the range of those after it.
-        combined: list[tuple[int, int]] = []
-        rest_low, factor = 0, 1
-        for terms, _ in reversed(parts):
-            rest_low, rest_high = model.linear.span(collect(combined))
-            factor = rest_high - rest_low + 1
-            combined += scaled(factor, terms)
-        unit = parts[0][1] if parts else Fraction(0)
-        solution = self._maximize(model, collect(combined), lambda value: (value - rest_low) // factor * unit)
+        def solver(
+            linear: LinearModel,
+            objective: digits.Objective,
+            hint: Sequence[int] | None,
+            whole: Callable[[int], int] | None,
+        ) -> list[int] | None:
+            def note(run: engine.Run) -> None:
+                if run.solutions:
+                    self.consider(model.build(run.solutions[-1]))
+                if whole and bounding:
+                    self.note_bound(ranking.first_bound(whole(math.ceil(run.bound))))
+                self.report()
 
-        claimed = [value_of(terms, solution) * unit for terms, unit in parts]
-        evaluation = self.consider(model.build(solution))
-        if self.best and self.merit(self.best) > claimed:
-            raise SolverBug(f"the model's best is {claimed}, yet the evaluator gives {self.merit(self.best)}")
-        if self.best and self.merit(self.best) == claimed:
+            run = engine.maximize(linear, objective, self.deadline - time.monotonic(), hint, note)
+            if run.solutions or not run.finished:
+                note(run)
+            if not run.finished:
+                any(self.acceptable(self.consider(model.build(each))) for each in reversed(run.solutions))
+                self.interrupted = run.interrupted
+                raise TimeoutError
+            return run.solutions[-1] if run.solutions else None
+
+        if (solution := digits.maximize(model.linear, ranking.objective, solver)) is None:
             return None
-        if evaluation.unlearnable:
-            stricter = replace(strictness, ordered=strictness.ordered | set(evaluation.unlearnable))
-        else:
-            stricter = replace(strictness, exact_skills=True)
-        if stricter == strictness:
-            found = [rule.message for rule in evaluation.broken] or self.merit(evaluation)
-            raise SolverBug(f"the model's best is {claimed}, yet the evaluator gives {found}")
-        return stricter
+        claimed, evaluation = ranking.values(solution), self.consider(model.build(solution))
+        if exact and self.best and self.merit(self.best) > claimed:
+            raise SolverBug(f"the model's best is {claimed}, yet the evaluator gives {self.merit(self.best)}")
+        return None if self.best and self.merit(self.best) >= claimed else evaluation
 
-    def _at_least(self, model: Model, objective: dict[int, int], threshold: int) -> None:
-        """Require `objective >= threshold`, a block of digits at a time if it is too wide."""
-        while True:
-            coarse, divisor, error = _leading_digits(model, objective)
-            if divisor == 1:
-                return model.linear.between([(k, v) for v, k in coarse.items()], threshold, None)
-            low = -((error - threshold) // divisor)
-            # The surplus may be understated, so it need not count past what settles the matter.
-            surplus = model.linear.variable(0, error // divisor + 2)
-            model.linear.between([(-1, surplus), *((k, v) for v, k in coarse.items())], low, None)
-            objective = {v: k % divisor for v, k in objective.items()} | {surplus: divisor}
-            threshold -= low * divisor
+    def note_bound(self, bound: Fraction | None) -> None:
+        """Record a bound on the builds that would beat the best."""
+        if bound is not None:
+            bound = max([bound, *self.merit(self.best)[:1]]) if self.best else bound
+            self.bound = bound if self.bound is None else min(self.bound, bound)
 
-    def _maximize(self, model: Model, objective: dict[int, int], first: Callable[[int], Fraction]) -> list[int]:
-        """A solution that is exactly best, however large the coefficients.
+    def report(self) -> None:
+        if self.progress:
+            self.progress(next(iter(self.merit(self.best)), None) if self.best else None, self.bound)
 
-        Each round maximizes the leading digits, keeps the solutions that the digits left out could still make best,
-        and goes on with those digits. `first` reads the first objective off the combined one.
-        """
-        hint, settled = None, 0
-        while True:
-            coarse, divisor, error = _leading_digits(model, objective)
-
-            def read(value: int, settled: int = settled, divisor: int = divisor, error: int = error) -> Fraction:
-                return first(settled + value * divisor + error)
-
-            if (solution := self._round(model, model.linear, coarse, hint, read)) is None:
-                raise Impossible
-            if divisor == 1:
-                return solution
-            terms = [(k, v) for v, k in coarse.items()]
-            reached, slack = value_of(terms, solution), error // divisor
-            if hint is None and (rest := self._among_rivals(model, objective, solution, reached - slack)):
-                objective, settled, hint = *rest, []
-                continue
-            surplus = model.linear.variable(0, slack)
-            model.linear.between([(-1, surplus), *terms], reached - slack, reached - slack)
-            objective = {v: k % divisor for v, k in objective.items()} | {surplus: divisor}
-            hint, settled = [*solution, slack], settled + (reached - slack) * divisor
-
-    def _among_rivals(
-        self, model: Model, objective: dict[int, int], solution: list[int], least: int
-    ) -> tuple[dict[int, int], int] | None:
-        """Confine the model to the few settings of its weighty Booleans that reach `least` in the leading digits.
-
-        Gives what is then left of the objective, and the constant taken out of it; None if there are many settings.
-        Listing them under the same objective is far quicker than searching a thin slice under one of remainders.
-        """
-        linear = model.linear
-        coarse, divisor, _ = _leading_digits(model, objective)
-        weighty = {v: k for v, k in objective.items() if abs(k) >= divisor and linear.domains[v] == (0, 1)}
-        trial = copy.copy(linear)
-        trial.rows, trial.clauses = list(linear.rows), list(linear.clauses)
-        trial.between([(k, v) for v, k in coarse.items()], least, None)
-        rivals: dict[tuple[int, ...], int] = {}
-        found: list[int] | None = solution
-        while found is not None:
-            if not weighty or len(rivals) == _MOST_RIVALS:
-                return None
-            setting = tuple(v if found[v] else ~v for v in weighty)
-            rivals[setting] = sum(k * found[v] for v, k in weighty.items())
-            trial.clauses.append(tuple(~literal for literal in setting))
-            found = self._round(model, trial, coarse, None, None)
-        rest = {v: k for v, k in objective.items() if v not in weighty}
-        low, high = linear.span(rest)
-        best = max(rivals.values())
-        kept = [
-            (worth - best, linear.all_of(setting)) for setting, worth in rivals.items() if worth + high >= best + low
-        ]
-        linear.clause(*(literal for _, literal in kept))
-        constant = rest.pop(YES, 0)
-        return collect([*kept, *((k, v) for v, k in rest.items())]), best + constant
-
-    def _round(
-        self,
-        model: Model,
-        linear: LinearModel,
-        objective: dict[int, int],
-        hint: Sequence[int] | None,
-        read: Callable[[int], Fraction] | None,
-    ) -> list[int] | None:
-        """The best solution, or None if there is none. `read` turns the round's bound into one on the first objective."""
-
-        def note(run: engine.Run) -> None:
-            if read:
-                bound = read(math.ceil(run.bound))
-                self.bound = bound if self.bound is None else min(self.bound, bound)
-            if run.solutions:
-                self.consider(model.build(run.solutions[-1]))
-            if self.progress:
-                self.progress(next(iter(self.merit(self.best)), None) if self.best else None, self.bound)
-
-        run = engine.maximize(linear, objective, self.deadline - time.monotonic(), hint, note)
-        if run.solutions or not run.finished:
-            note(run)
-        if not run.finished:
-            for solution in reversed(run.solutions):
-                if self.acceptable(self.consider(model.build(solution))):
-                    break
-            self.interrupted = run.interrupted
+    def tick(self) -> None:
+        if time.monotonic() > self.deadline:
             raise TimeoutError
-        return run.solutions[-1] if run.solutions else None
-
-
-def _leading_digits(model: Model, objective: dict[int, int]) -> tuple[dict[int, int], int, int]:
-    """The objective divided so that it fits, the divisor, and the most that the remainders add up to."""
-    domains = model.linear.domains
-    size = sum(abs(k) * max(map(abs, domains[v])) for v, k in objective.items())
-    divisor = size // _OBJECTIVE_RANGE + 1
-    coarse = {v: k // divisor for v, k in objective.items() if k // divisor or v == YES}
-    return coarse, divisor, sum(k % divisor * domains[v][1] for v, k in objective.items())
+        self.report()

@@ -22,12 +22,14 @@ class SkillModel:
         """`links[skill][source]`: the skill defaults from that source."""
         self.paid: dict[str, list[tuple[int, Literal]]] = {}
         """The price of each skill's ladder."""
+        self._covers: dict[tuple[str, int], dict[str, Literal]] = {}
         self._origins: dict[tuple[str, int, int], list[Literal]] = {}
         for skill in self.skills.values():
             self._price(skill)
         for cluster in dict.fromkeys(self.clusters.values()):
             if len(cluster) > 1:
                 self._forbid_circles(cluster)
+                self._cut_roots(cluster)
         self._cut_origins()
 
     def ladder(self, key: str) -> Ladder:
@@ -66,7 +68,11 @@ class SkillModel:
             floor_covers = model.weakest(floor.at_least(level) for floor in floors)
             if floor_covers == [YES]:
                 continue
-            covers = [self._cover(link, self.ladder(s).at_least(level - modifiers[s])) for s, link in links.items()]
+            covers = [
+                self._cover(link, self.ladder(s).at_least(level - modifiers[s]), held) for s, link in links.items()
+            ]
+            model.between([(-1, held), *((1, cover) for cover in covers)], None, 0)
+            self._covers[key, level] = dict(zip(links, covers, strict=True))
             model.clause(~held, trained, *floor_covers, *covers)
             if skill.steps[0] > 1:
                 formulas.require(
@@ -82,11 +88,12 @@ class SkillModel:
                 self._origins[key, level, at] = [due, *free]
         model.between([(-1, formulas.points[key]), *paid], None, 0)
 
-    def _cover(self, link: Literal, source_rung: Literal) -> Literal:
-        if source_rung in (YES, NO):
+    def _cover(self, link: Literal, source_rung: Literal, held: Literal) -> Literal:
+        """A literal that holds only if a held rung is covered by this default."""
+        if source_rung == NO or source_rung == held == YES:
             return link if source_rung == YES else NO
         cover = self.model.variable()
-        self.model.clauses += [(~cover, link), (~cover, source_rung)]
+        self.model.clauses += [(~cover, needed) for needed in (link, source_rung) if needed != YES]
         return cover
 
     def _forbid_circles(self, cluster: tuple[str, ...]) -> None:
@@ -98,6 +105,18 @@ class SkillModel:
                     model.clause(~link, ~self.links[source][key])
                 if source in depths:
                     model.between([(1, depths[key]), (-1, depths[source])], 1, None, link)
+
+    def _cut_roots(self, cluster: tuple[str, ...]) -> None:
+        """Of the skills on a cycle that hold a rung, at least one does not have it from the others."""
+        if any(default.modifier > 0 for key in cluster for default in self.skills[key].defaults):
+            return
+        for level in sorted({level for key, level in self._covers if key in cluster}):
+            covers = [self._covers.get((key, level), {}) for key in cluster]
+            inside = [(-1, cover) for each in covers for source, cover in each.items() if source in cluster]
+            held = [self.ladder(key).at_least(level) for key in cluster]
+            for index in [held.index(YES)] if YES in held else range(len(held)):
+                if held[index] != NO:
+                    self.model.between([*inside, *((1, rung) for i, rung in enumerate(held) if i != index)], 0, None)
 
     def _cut_origins(self) -> None:
         """Whoever holds a rung, somebody up the chain of defaults has paid its surcharge or is excused it.

@@ -66,7 +66,7 @@ def open_game(request: Request) -> tuple[Request, Game]:
     if game is None:
         raise RequestError(*dict.fromkeys(mistakes.messages))
     limits = {**_baseline(game, request), **request.limits} if baseline is True else request.limits
-    return replace(request, limits=limits, mistakes=tuple(mistakes.messages)), game
+    return replace(request, name=game.request.name, limits=limits, mistakes=tuple(mistakes.messages)), game
 
 
 def _construct(kind: type[Game], request: Request, catalog: catalogs.Catalog, mistakes: Mistakes) -> Game:

@@ -1,0 +1,175 @@
+"""A group of skills that default from each other, and its profit for each setting of the shared purchases."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from charopt.core import expr as x
+from charopt.core.expr import Expr
+from charopt.core.problem import Goal, Number, Problem
+from charopt.core.skills import price
+from charopt.solver.pricing import forests
+from charopt.solver.pricing.arrays import Arrays, Floats, Indices
+from charopt.solver.pricing.forests import NEVER, Profits
+from charopt.solver.pricing.terms import Inseparable, Part
+from charopt.solver.spans import Spans
+
+_ELEMENTS_AT_ONCE = 2_000_000
+_MOST_LEVELS = 80
+
+
+@dataclass
+class Choices:
+    """What is left to choose for one skill."""
+
+    levels: set[int | None] = field(default_factory=set)
+    trained: set[bool] = field(default_factory=set)
+    sources: set[str] = field(default_factory=set)
+
+
+class Group:
+    """Levels here are those of the one-sided model in `skills.py`: they stop at each skill's ceiling.
+
+    A group without skills holds the parts that hang on none.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        spans: Spans,
+        tops: Mapping[str, int],
+        keys: Sequence[str],
+        parts: Sequence[Part],
+        settings: Mapping[Expr, Floats],
+    ) -> None:
+        """`settings` has the ranks of the shared purchases, an array element for each setting."""
+        self.problem, self.keys, self.settings = problem, keys, settings
+        self.count = len(next(iter(settings.values()), [0]))
+        self.worths: set[Number] = set()
+        """Every amount that a goal can add to the score."""
+        skills = [problem.skills[key] for key in keys]
+        shared = Arrays(problem, settings)
+        self.first, floor = np.empty((2, len(keys), self.count))
+        for index, skill in enumerate(skills):
+            self.first[index], floor[index] = shared.of(skill.first), shared.of(skill.floor)
+        ranges = [spans.of(x.SkillLevel(key)) for key in keys]
+        firsts = [int(first.min()) for first in self.first]
+        highs = [min(max(tops[k], r.low, first), r.high) for k, r, first in zip(keys, ranges, firsts, strict=True)]
+        # Where the top is a real limit and not a ceiling, one more level stands for all that break it.
+        clamps = [high + (high == span.high) for high, span in zip(highs, ranges, strict=True)]
+        lowest, highest = min([*firsts, *(span.low for span in ranges)], default=0), max(clamps, default=0)
+        if any(span.low > span.high for span in ranges) or highest - lowest > _MOST_LEVELS:
+            raise Inseparable
+        self.levels = np.arange(min(firsts, default=0), max([*highs, *firsts], default=0) + 1)
+        self.defaults = np.arange(lowest - 1, highest + 1)
+        """The first stands for none."""
+        self.floor = np.clip(np.nan_to_num(floor, nan=lowest - 1), lowest - 1, None)
+        self.highs, self.clamps = np.array(highs), np.array(clamps)
+        self.points = np.array([[spans.ranks[key][end] for key in keys] for end in (0, -1)])
+        self.prices = np.array([[price(s.steps, i - 1) for i in range(len(self.defaults) + 1)] for s in skills])
+        self.offers: list[dict[int, Indices]] = [
+            {
+                keys.index(default.source): np.clip(self.levels + default.modifier, lowest - 1, highest) - lowest + 1
+                for default in sorted(skill.defaults, key=lambda default: default.modifier)
+                if default.source in keys and default.source != skill.key
+            }
+            for skill in skills
+        ]
+        self.parts = [(keys.index(part.skill) if part.skill else 0, *self._tabulate(part)) for part in parts]
+        self.work = forests.work(len(keys), len(self.levels), len(self.defaults)) if keys else 1
+
+    def _tabulate(self, part: Part) -> tuple[Floats, Floats]:
+        """The part's score and cost by [combination of its own purchases, state of its skill, setting].
+
+        The states are those without points, by default, and then those with points, by level.
+        """
+        given: dict[Expr, Floats] = dict(self.settings)
+        combinations = np.array(list(itertools.product(*(self.problem.purchases[key].values for key in part.own))))
+        for column, key in enumerate(part.own):
+            given[x.Rank(key)] = combinations[:, column, None, None].astype(float)
+        states = np.concatenate([[math.nan], self.defaults[1:], self.levels]) if part.skill else np.zeros(1)
+        if part.skill:
+            given[x.SkillLevel(part.skill)] = states[:, None]
+            given[x.AtLeast(x.Rank(part.skill), 1)] = 1.0 * (np.arange(len(states)) >= len(self.defaults))[:, None]
+        arrays = Arrays(self.problem, given)
+        score, cost = np.zeros((2, len(combinations), len(states), self.count))
+        for term in part.terms:
+            if isinstance(term.content, Goal):
+                score += self._worth(term.content, arrays)
+            elif term.kind == "cost":
+                cost += arrays.of(term.content)
+            else:
+                score += np.where(arrays.of(term.content) >= 1, 0, NEVER)
+        return score, cost
+
+    def _worth(self, goal: Goal, arrays: Arrays) -> Floats:
+        best = np.array(NEVER)
+        for way in goal.outcomes:
+            table, results = arrays.table(way.function, way.arguments)
+            self.worths.update(goal.weight * result for result in set(results))
+            best = np.maximum(best, np.where(np.isnan(table), 0, table))
+        return float(goal.weight) * best
+
+    def _states(self, settings: Indices, prices: Floats) -> Floats:
+        """[skill, state, case]: the profit of the parts, each with the best of its own purchases."""
+        states = len(self.defaults) + len(self.levels) if self.keys else 1
+        profit = np.zeros((len(self.keys) or 1, states, len(settings)))
+        for skill, score, cost in self.parts:
+            profit[skill] += (score[..., settings] - prices * cost[..., settings]).max(axis=0)
+        return profit
+
+    def _profits(self, settings: Indices, prices: Floats) -> tuple[Profits, Indices]:
+        """Also gives, by [skill, default, case], the place in `defaults` of the level that an idle skill has."""
+        states, lowest = self._states(settings, prices), self.defaults[0]
+        skills, cases = np.arange(len(self.keys))[:, None, None], np.arange(len(settings))
+        first, clamps, highs = self.first[:, None, settings], self.clamps[:, None, None], self.highs[:, None, None]
+        default = np.maximum(self.defaults[:, None], self.floor[:, None, settings])
+        least, most = self.points[:, :, None, None]
+
+        def worth(level: Floats | Indices) -> Indices:
+            above = np.clip(level - first + 1, 0, self.prices.shape[1] - 1).astype(np.intp)
+            return self.prices[skills, above]  # type: ignore[no-any-return]
+
+        idle_level = np.minimum(default, clamps)
+        places = (idle_level - lowest).astype(np.intp)
+        idle = np.where((idle_level <= highs) & (least < 1), states[skills, places, cases], NEVER)
+        levels = self.levels[:, None]
+        points = np.maximum(worth(levels)[:, None] - worth(default)[:, :, None], np.maximum(least, 1)[..., None])
+        at_level = np.where(levels <= highs, states[:, len(self.defaults) :], NEVER)
+        possible = (levels >= np.minimum(np.maximum(default, first), clamps)[:, :, None]) & (points <= most[..., None])
+        trained = np.where(possible, at_level[:, None] - prices * points, NEVER)
+        # A default that gains nothing is the same build without it.
+        trained[:, 1:][trained[:, 1:] <= trained[:, :1]] = NEVER
+        idle[:, 1:][idle[:, 1:] <= idle[:, :1]] = NEVER
+        return Profits(trained, idle, self.offers), places
+
+    def _batches(self, cases: int, tick: Callable[[], None]) -> Iterator[slice]:
+        size = max(_ELEMENTS_AT_ONCE // self.work, 1)
+        for start in range(0, cases, size):
+            tick()
+            yield slice(start, start + size)
+
+    def best(self, settings: Indices, prices: Floats, tick: Callable[[], None]) -> Floats:
+        """The best profit of each case: a setting, and a price of a point."""
+        if not self.keys:
+            return self._states(settings, prices)[0, 0]  # type: ignore[no-any-return]
+        batches = self._batches(len(settings), tick)
+        return np.concatenate([forests.best(self._profits(settings[at], prices[at])[0]) for at in batches])
+
+    def choices(self, settings: Indices, prices: Floats, least: Floats, tick: Callable[[], None]) -> dict[str, Choices]:
+        """The choices that are part of a profit of `least` or more, in any of the cases."""
+        left = {key: Choices() for key in self.keys}
+        for at in self._batches(len(settings), tick) if self.keys else ():
+            profits, places = self._profits(settings[at], prices[at])
+            forced = forests.forced(profits)
+            trained, links = (forced.trained >= least[at]).any(axis=2), (forced.links >= least[at]).any(axis=2)
+            for index, each in enumerate(left.values()):
+                levels = self.levels[trained[index]].tolist()
+                idle = set(places[index][forced.idle[index] >= least[at]].tolist())
+                each.levels.update(levels, (int(self.defaults[place]) if place else None for place in idle))
+                each.trained.update([True] if levels else [], [False] if idle else [])
+                each.sources.update(itertools.compress(self.keys, links[index]))
+        return left

@@ -1,0 +1,157 @@
+"""A problem as terms that each hang on one skill at most, and the purchases that the skills share."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+import networkx as nx
+
+from charopt.core import expr as x
+from charopt.core.evaluator import spending
+from charopt.core.expr import Expr
+from charopt.core.graph import definition
+from charopt.core.problem import Goal, Problem
+
+_MOST_PURCHASES_IN_A_RULE = 4
+_MOST_COMBINATIONS = 400
+
+
+class Inseparable(Exception):
+    """The problem does not fall apart into skills, so pricing has nothing to offer."""
+
+
+@dataclass(frozen=True)
+class Support:
+    """What a value hangs on."""
+
+    skills: frozenset[str] = frozenset()
+    purchases: frozenset[str] = frozenset()
+    counts_points: bool = False
+    """It asks how many points a skill has, not only whether it has any."""
+
+    def __or__(self, other: "Support") -> "Support":
+        counts_points = self.counts_points or other.counts_points
+        return Support(self.skills | other.skills, self.purchases | other.purchases, counts_points)
+
+
+@dataclass(frozen=True)
+class Term:
+    kind: Literal["goal", "cost", "rule"]
+    content: Goal | Expr
+    support: Support
+
+
+@dataclass
+class Part:
+    """Terms that are joined by purchases of their own, such as a technique's points."""
+
+    skill: str | None = None
+    own: list[str] = field(default_factory=list)
+    terms: list[Term] = field(default_factory=list)
+
+
+class Terms:
+    """Rules that join skills are left out, which can only raise a bound. Raises `Inseparable`."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self._supports: dict[Expr, Support] = {}
+        self.left_out = 0
+        """How many rules on skills were."""
+        self.bases = {key: self.support(skill.first, skill.floor) for key, skill in problem.skills.items()}
+        if any(base.skills for base in self.bases.values()) or any(s.steps[0] != 1 for s in problem.skills.values()):
+            raise Inseparable
+        goals = [
+            Term("goal", goal, self.support(*(argument for way in goal.outcomes for argument in way.arguments)))
+            for goal in problem.goals
+            if goal.weight
+        ]
+        costs = list(self._costs())
+        if any(len(term.support.skills) > 1 or term.support.counts_points for term in (*goals, *costs)):
+            raise Inseparable
+        self.terms = [*goals, *costs, *self._rules(goals)]
+        self.shared = self._shared()
+        """The purchases that several skills hang on."""
+        self.parts = self._parts(set(self.shared))
+
+    def support(self, *formulas: Expr) -> Support:
+        total = Support()
+        for expr in formulas:
+            if (support := self._supports.get(expr)) is None:
+                support = self._supports[expr] = self._support(expr)
+            total = support if len(formulas) == 1 else total | support
+        return total
+
+    def _support(self, expr: Expr) -> Support:
+        match expr:
+            case x.SkillLevel(key) | x.AtLeast(x.Rank(key), 1) if key in self.problem.skills:
+                return Support(frozenset([key]))
+            case x.Rank(key) if key in self.problem.skills:
+                return Support(frozenset([key]), counts_points=True)
+            case x.Rank(key):
+                return Support(purchases=frozenset([key] if len(self.problem.purchases[key].values) > 1 else []))
+            case x.Level() | x.Has():
+                return self.support(definition(self.problem, expr))
+            case _:
+                return self.support(*x.children(expr))
+
+    def _costs(self) -> Iterator[Term]:
+        """All that is paid beside the skills' own points."""
+        rest = spending(self.problem, self.problem.currencies[0].name) - x.total(map(x.Rank, self.problem.skills))
+        terms, constant = (rest.terms, rest.constant) if isinstance(rest, x.Sum) else (((1, rest),), 0)
+        for cost in (x.Const(constant), *(part * factor for factor, part in terms)):
+            yield Term("cost", cost, self.support(cost))
+
+    def _rules(self, goals: list[Term]) -> Iterator[Term]:
+        problem = self.problem
+        conditions = [(rule.condition, bool(rule.entry)) for rule in problem.rules]
+        conditions += [
+            (x.implies(x.Has(name), needed), True)
+            for name, trait in problem.traits.items()
+            if trait.requires != x.TRUE
+            for needed in _conjuncts(trait.requires)
+        ]
+        rules = [(each, self.support(each), asked) for whole, asked in conditions for each in _conjuncts(whole)]
+        wanted = (*self.bases.values(), *(goal.support for goal in goals), *(s for _, s, asked in rules if asked))
+        in_use = {key for support in wanted for key in support.purchases}
+        for condition, support, _ in rules:
+            if len(support.skills) > 1 or support.counts_points or len(support.purchases) > _MOST_PURCHASES_IN_A_RULE:
+                self.left_out += 1
+            # A range such as that of HP would tie a purchase that nobody wants to those that matter.
+            elif len(support.purchases) < 2 or support.purchases <= in_use:
+                yield Term("rule", condition, support)
+
+    def _shared(self) -> list[str]:
+        shared = {key for base in self.bases.values() for key in base.purchases}
+        while True:
+            for part in self._parts(shared):
+                skills = defaultdict(set)
+                for term in part.terms:
+                    for key in term.support.purchases - shared:
+                        skills[key] |= term.support.skills
+                joins = len({skill for term in part.terms for skill in term.support.skills}) > 1
+                if joins or math.prod(len(self.problem.purchases[key].values) for key in part.own) > _MOST_COMBINATIONS:
+                    uses = Counter(key for term in part.terms for key in term.support.purchases)
+                    shared.add(max(part.own, key=lambda key: (len(skills[key]), uses[key])))
+                    break
+            else:
+                return [key for key in self.problem.purchases if key in shared]
+
+    def _parts(self, shared: set[str]) -> list[Part]:
+        groups = nx.utils.UnionFind()
+        for term in self.terms:
+            groups.union(*sorted(term.support.purchases - shared))
+        parts: dict[object, Part] = defaultdict(Part)
+        for term in self.terms:
+            own = sorted(term.support.purchases - shared)
+            part = parts[groups[own[0]] if own else (term.support.skills or ("", term.support.purchases))]
+            part.skill = min(term.support.skills, default=part.skill)
+            part.own += [key for key in own if key not in part.own]
+            part.terms.append(term)
+        return list(parts.values())
+
+
+def _conjuncts(condition: Expr) -> tuple[Expr, ...]:
+    return condition.options if isinstance(condition, x.Min) else (condition,)
