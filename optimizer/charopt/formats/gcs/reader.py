@@ -181,6 +181,7 @@ def _common(row: Fields, enabled: bool = True) -> dict[str, Any]:
         "features": _features(row, row.flag("switched_on")),
         "prereqs": _prereq(row.part("prereqs")),
         "weapons": tuple(map(_weapon, row.parts("weapons"))),
+        "replacements": row.replacements,
         "unfilled": tuple(row.unfilled),
         "raw": row.raw,
     }

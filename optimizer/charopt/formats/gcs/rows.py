@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, Self, TypeVar, cast
@@ -119,6 +119,8 @@ class Row:
     features: tuple[Feature, ...] = field(repr=False)
     prereqs: Prereq = field(repr=False)
     weapons: tuple[Weapon, ...] = field(repr=False)
+    replacements: Mapping[str, str] = field(repr=False)
+    """What fills its placeholders: its own texts, over those of the request."""
     unfilled: tuple[str, ...]
     """The placeholders without a replacement, in the row and its enabled modifiers."""
     raw: Json = field(repr=False)

@@ -9,7 +9,7 @@ from charopt.core.expr import Expr
 from charopt.core.problem import Currency, Outcome, Problem
 from charopt.errors import Mistake
 from charopt.formats.catalog import Catalog
-from charopt.formats.gcs.documents import read_sheet
+from charopt.formats.gcs.documents import Sheet, read_sheet
 from charopt.formats.names import fold, unknown
 from charopt.formats.request import Request, Roll, unknown_option
 from charopt.formats.tables import validate
@@ -31,12 +31,13 @@ class Gurps(Game):
     scope: Scope
     """Set by `define`."""
 
-    def __init__(self, request: Request, catalog: Catalog) -> None:
+    def __init__(self, request: Request, catalog: Catalog, sheet: Sheet | None = None) -> None:
+        """`sheet` takes the place of the request's file."""
         super().__init__(request, catalog)
         own = validate(Campaign, request.campaign, request.origin, "campaign")
         usual = catalog.entry("settings", "campaign", CampaignEntry)
         stated = {key: getattr(own, key) for key in own.model_fields_set}
-        sheet = read_sheet(request.sheet) if request.sheet else None
+        sheet = sheet or (read_sheet(request.sheet) if request.sheet else None)
         if sheet and not request.name:
             self.request = replace(request, name=sheet.name)
         if sheet and "tech_level" not in stated:

@@ -5,9 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+import networkx as nx
+
 from charopt.core import expr as x
 from charopt.core.evaluator import Evaluation
 from charopt.core.expr import Expr
+from charopt.core.graph import dependencies
 from charopt.core.problem import Build, Problem
 from charopt.core.skills import Learner
 from charopt.formats.gcs.rows import Default, SkillRow
@@ -34,7 +37,7 @@ class Directions:
         for skill in skills:
             stored = skill.row.defaulted_from if isinstance(skill.row, SkillRow) else None
             for candidate in options[skill.name] if stored else ():
-                if stored and _is_stored(candidate, stored) and not self._leads_to(candidate, skill.name):
+                if stored and is_stored(candidate, stored) and not self._leads_to(candidate, skill.name):
                     self.chosen[skill.name] = candidate
                     kept |= {skill.name} if skill.row.points else set()
                     break
@@ -84,11 +87,21 @@ class Directions:
         return self._levels[name]
 
 
-def _is_stored(candidate: Candidate, stored: Default) -> bool:
+def is_stored(candidate: Candidate, stored: Default) -> bool:
     default = candidate.default
     if default.type != stored.type or stored.modifier not in (default.modifier, candidate.modifier):
         return False
     return candidate.source is None or is_skill(candidate.source.subject, stored.name, stored.specialization)
+
+
+def longest_chain(problem: Problem) -> int:
+    """The most values that may be computed one from the other. Skills on a cycle of defaults all count."""
+    groups = nx.condensation(dependencies(problem))
+    depths: dict[int, int] = {}
+    for group in nx.topological_sort(groups):
+        before = max((depths[each] for each in groups.predecessors(group)), default=0)
+        depths[group] = before + len(groups.nodes[group]["members"])
+    return max(depths.values(), default=0)
 
 
 def with_directions(problem: Problem, held: Mapping[str, int], sources: Mapping[str, str]) -> Problem:

@@ -1,0 +1,1 @@
+"""Writing a build as a GCS sheet."""
