@@ -126,3 +126,15 @@ def test_no_rounded_build_is_mentioned_if_it_costs_more_than_two_percent():
 
 def test_the_library_looks_for_a_rounded_build_only_when_asked():
     assert "rounded" not in charopt.optimize(ADVENTURER).details
+
+
+def test_the_report_mentions_a_rounded_build_and_json_only_when_asked(tmp_path):
+    path = tmp_path / "adventurer.toml"
+    path.write_text('system = "gurps"\nbudget = 68\n[goals]\nRapier = 10\nStealth = 10\nDodge = 0.1\n')
+
+    def run(*options):
+        return CliRunner().invoke(main, ["optimize", str(path), *options]).stdout
+
+    assert "more rounded build" in run() and "more rounded build" not in run("--no-rounded")
+    assert json.loads(run("--json")) == charopt.optimize(path).to_dict()
+    assert "rounded" in json.loads(run("--json", "--rounded"))

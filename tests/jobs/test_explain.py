@@ -7,7 +7,6 @@ import pytest
 from click.testing import CliRunner
 
 import charopt
-from charopt.jobs.derivation import with_levels
 from charopt.solver import search
 from charopt_cli.main import main
 
@@ -38,7 +37,7 @@ def explained(system):
 
 
 def derived(character, **more):
-    result = with_levels(charopt.check({"system": "gurps", "character": character, **more}))
+    result = charopt.check({"system": "gurps", "character": character, **more}, explain=True)
     return {level["name"]: level for level in result.details["explanation"]["levels"]}
 
 

@@ -80,7 +80,9 @@ class Inquest(Trials):
             return
         main, rest = self.prepared.problem.currencies[0], self.all_but(self.budget)
         room = (main.available or 0) - spending(self.prepared.problem, main.name)
-        solution = self.solve(self.problem(self.prepared, rest), [room], self.prepared.start)
+        problem = replace(self.problem(self.prepared, rest), goals=())
+        only_cost = len(problem.currencies) == 1 and isinstance(main.available, x.Const)
+        solution = self.solve(problem, None if only_cost else [room], self.prepared.start)
         if solution.status == "infeasible":
             self.clash = rest
         elif solution.evaluation:

@@ -143,12 +143,23 @@ def without_budget(problem: Problem) -> Problem:
 class Gauge:
     """How near a build comes to a `min` or a `max`, as an integer that is better when higher."""
 
-    value: Expr
-    """Never None, and never above `nearest`."""
+    options: tuple[Expr, ...]
+    """The subjects' values, of which the highest counts."""
     nearest: int
     """The value of the smallest change that there can be."""
     unit: Fraction
     """The bound that a value of 1 stands for; negative for a `max`."""
+
+    @property
+    def value(self) -> Expr:
+        """Never None, and never above `nearest`."""
+        return x.lowest(x.highest(*self.options, 0) * (1 if self.unit > 0 else -1), self.nearest)
+
+    def reaches(self, value: int) -> Expr:
+        """The condition `self.value >= value`, in the plain form that a limit has."""
+        if self.unit > 0:
+            return x.TRUE if value <= 0 else x.any_of(x.at_least(option, value) for option in self.options)
+        return x.FALSE if value > 0 else x.all_of(x.at_most(option, -value) for option in self.options)
 
 
 def gauge(side: Side, assembly: Assembly) -> Gauge:
@@ -168,7 +179,7 @@ def gauge(side: Side, assembly: Assembly) -> Gauge:
         values = list(map(in_parts, outcomes(name, subjects, roll, assembly.game, assembly.draft)))
     band = limit.bands[side.measure]
     nearest = math.ceil(sign * ((band.low if sign > 0 else band.high) or 0) * parts) - 1
-    return Gauge(x.lowest(x.highest(*values, 0) * sign, nearest), nearest, Fraction(sign, parts))
+    return Gauge(tuple(values), nearest, Fraction(sign, parts))
 
 
 def eased(limit: Limit, side: Side, bound: Fraction | None) -> Limit | None:

@@ -8,12 +8,12 @@ from typing import Any
 
 from charopt.core import expr as x
 from charopt.core.evaluator import Evaluation
-from charopt.core.problem import Build, Rule
+from charopt.core.problem import Build, Problem, Rule
 from charopt.formats import bounds
 from charopt.formats.request import Limit, Request
 from charopt.jobs import demands
 from charopt.jobs.conflicts import Inquest, find_clash
-from charopt.jobs.demands import Demand, Held, Setting, Side
+from charopt.jobs.demands import Demand, Gauge, Held, Setting, Side
 from charopt.jobs.prepare import Prepared
 from charopt.jobs.solving import Reporter
 from charopt.report.document import amounts, number
@@ -101,14 +101,29 @@ def _nearest(
         return (None, Rule(x.TRUE, ""), found.build) if found else None
     gauge = demands.gauge(side, inquest.assembly)
     found = max(known, key=lambda each: each.number(gauge.value), default=None)
-    if not found or found.number(gauge.value) < gauge.nearest:
+    if problem.skills and side.measure == "level":
+        found = _climb(inquest, problem, gauge, found or inquest.solve(problem).evaluation)
+    elif not found or found.number(gauge.value) < gauge.nearest:
         found = inquest.solve(problem, [gauge.value], found.build if found else None).evaluation or found
     if not found:
         return None
     value = found.number(gauge.value)
     bound = value * gauge.unit
     pointless = bound <= 0 if side.key == "min" else side.measure in ("chance", "hit") and bound >= 100
-    return None if pointless else bound, Rule(x.at_least(gauge.value, value), ""), found.build
+    return None if pointless else bound, Rule(gauge.reaches(value), ""), found.build
+
+
+def _climb(inquest: Inquest, problem: Problem, gauge: Gauge, found: Evaluation | None) -> Evaluation | None:
+    """Bisect on the level. With skills, a few searches under a rule are quicker than one that maximizes it."""
+    wanted = top = gauge.nearest
+    while found and (reached := found.number(gauge.value)) < top:
+        rule = Rule(gauge.reaches(wanted), "")
+        if better := inquest.solve(replace(problem, rules=(*problem.rules, rule))).evaluation:
+            found, reached = better, better.number(gauge.value)
+        else:
+            top = wanted - 1
+        wanted = (reached + top + 1) // 2
+    return found
 
 
 def _eased_limit(inquest: Inquest, side: Side) -> Iterator[Fix]:

@@ -66,6 +66,10 @@ class Trials:
             return Solution("unknown")
         if self._tell:
             self._tell()
+        any_build = objectives is not None and not objectives
+        if any_build and problem.skills:
+            # With skills, the solver proves the cheapest build sooner than it finds just any under a tight budget.
+            problem, objectives = replace(problem, goals=()), None
         solution = solve(
             problem,
             left * min(_SHARE, 3 / (searches_left or 1)),
@@ -74,7 +78,7 @@ class Trials:
             progress=self._tell,
         )
         self.interrupted |= solution.interrupted
-        if solution.evaluation and objectives is not None and not objectives:
+        if solution.evaluation and any_build:
             return replace(solution, status="optimal")
         self.undecided |= solution.status in ("feasible", "unknown")
         return solution
