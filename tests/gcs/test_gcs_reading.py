@@ -157,6 +157,10 @@ def test_a_byte_order_mark_and_windows_line_ends_change_nothing(tmp_path):
         (json.dumps(g.sheet(skills=[g.skill("Bow", 1, "dx/x")])), "difficulty"),
         (json.dumps(g.sheet(adj={"st": 1e30})), 'attribute "st"'),
         (json.dumps(g.sheet(traits=[g.trait("A")] * 2001)), "more than 2,000"),
+        (
+            json.dumps(g.sheet(skills=[g.skill(f"S{n}", 1, defaults=[g.default(f"S{n + 1}")]) for n in range(200)])),
+            "one chain",
+        ),
     ],
     ids=lambda value: value[:20],
 )

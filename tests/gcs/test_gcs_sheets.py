@@ -275,3 +275,9 @@ def test_a_technique_of_the_sheet_does_the_damage_that_the_catalog_gives_it(opti
     goals = {"Kicking (Karate)": {"measure": "damage"}}
     typed = {"system": "gurps", "character": {"Karate": 12, "Kicking (Karate)": 12}, "goals": goals}
     assert optimize(sheet, budget=15, goals=goals).score == charopt.check(typed).score > 0
+
+
+def test_a_custom_attribute_is_raised_for_the_skills_on_it(optimize):
+    mana = {"id": "mana", "name": "Mana", "type": "integer", "base": "10", "cost_per_point": 3}
+    result = optimize(g.sheet(custom=[mana], skills=[g.skill("Weave", 4, "mana/a")]), limits={"Weave": 13})
+    assert (result.trait("Mana").level, result.spent) == (12, {"points": 4 + 6})

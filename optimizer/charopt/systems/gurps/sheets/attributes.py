@@ -120,7 +120,7 @@ def from_row(row: Attribute, name: str, twin: Definition | None, setting: Settin
         setting=setting,
         steps=range(-HIGHEST_LEVEL, HIGHEST_LEVEL + 1),
         roll="none" if row.pool or row.decimal or not row.buyable else "success",
-        on_request=True,
+        rules=lambda _, free, steps: [(x.at_least(free + steps, 0), f"{name} is below 0.")],
     )
     if not isinstance(twin, AttributeDef) or twin.scale != own.steps_per_level:
         return own

@@ -15,6 +15,7 @@ from charopt.core.expr import Expr
 from charopt.core.graph import CircularDefinition, Order
 from charopt.core.problem import Build, Problem, Rule, Trait
 from charopt.errors import Mistake, RequestError
+from charopt.formats import bounds
 from charopt.formats.gcs import scripts
 from charopt.formats.gcs.costs import shares, trait_cost
 from charopt.formats.gcs.documents import Sheet
@@ -179,6 +180,11 @@ class SheetCharacter:
 
     def _evaluate(self, scope: Scope) -> Evaluation:
         problem = self._problem(scope)
+        if len(self.names) > bounds.NESTING and stored.longest_chain(problem) > 2 * bounds.NESTING:
+            raise RequestError(
+                f"{self.sheet.origin}: has more than {2 * bounds.NESTING} values in one chain of defaults and"
+                " formulas, the most that charopt follows. Remove some defaults."
+            )
         try:
             return Evaluation(problem, Build(scope.draft.held), Order(problem))
         except CircularDefinition as circle:

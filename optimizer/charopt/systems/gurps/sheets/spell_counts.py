@@ -15,6 +15,9 @@ from dataclasses import dataclass
 from charopt.formats.gcs.rows import Prereq, SpellRow
 from charopt.systems.gurps.sheets.prerequisites import counts, in_force
 
+_DEEPEST = 30
+"""How far back a chain of prerequisites is followed. Stopping early only leaves more spells in."""
+
 
 @dataclass(frozen=True)
 class _Count:
@@ -48,6 +51,7 @@ class SpellCounts:
         self._members: dict[Prereq, frozenset[str]] = {}
         self._supplies: dict[frozenset[_Count], list[str]] = {}
         self._before: dict[str, frozenset[str]] = {}
+        self._depth = 0
         self._by_name: dict[str, list[str]] = {}
         self._colleges: dict[str, set[str]] = {}
         for name, row in spells.items():
@@ -121,10 +125,10 @@ class SpellCounts:
 
     def before(self, name: str) -> frozenset[str]:
         """Spells that are learned before this one in every build, or some of them."""
-        if name not in self._before:
-            self._before[name] = frozenset()  # ends a circle
-            self._before[name] = self._required(self.spells[name].prereqs) - {name}
-        return self._before[name]
+        if name not in self._before and self._depth < _DEEPEST:
+            self._before[name], self._depth = frozenset(), self._depth + 1  # the empty set ends a circle
+            self._before[name], self._depth = self._required(self.spells[name].prereqs) - {name}, self._depth - 1
+        return self._before.get(name, frozenset())
 
     def _required(self, prereq: Prereq) -> frozenset[str]:
         if prereq.type == "prereq_list" and prereq.children and prereq.when_tl.matches(self.tech_level):
