@@ -117,6 +117,15 @@ def test_the_margins_are_the_steps_of_the_3d6_curve():
     assert (weakest["name"], weakest["to"], weakest["cost"]) == ("Rapier", 12, {"points": 4})
 
 
+def test_the_weakest_purchase_includes_the_steps_that_only_lead_up_to_it():
+    # Half a point of Basic Speed is two steps of 5 points, and only the second raises Dodge (B17).
+    request = {"system": "gurps", "budget": 50, "character": {"DX": 12}, "limits": {"HT": {"max": 10}}}
+    weakest = charopt.optimize(request | {"goals": {"Dodge": 1}}, explain=True).details["explanation"][
+        "weakest_purchase"
+    ]
+    assert (weakest["name"], weakest["from"], weakest["to"], weakest["cost"]) == ("Basic Speed", 6, 5.5, {"points": 10})
+
+
 @pytest.mark.parametrize("system", ["gurps", "bond007", "d00lite"])
 def test_the_next_purchase_is_within_reach_of_a_budget_that_much_larger(system):
     result, explanation = explained(system)

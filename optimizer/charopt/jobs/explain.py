@@ -157,14 +157,23 @@ def _next_purchase(moves: Moves, best: Evaluation) -> dict[str, Any] | None:
     return chosen.to_dict(best) if chosen else None
 
 
+def _step_down(moves: Moves, now: Evaluation, trait: Trait) -> Evaluation | None:
+    """The cheapest legal build with one level less of the trait, if that saves anything."""
+    ways = moves.ways(now, trait, moves.rank_below(now, trait))
+    legal = (way for way in ways if not way.broken and min(extra_cost(now, way).values(), default=0) > 0)
+    return min(legal, key=lambda way: list(way.spent.values()), default=None)
+
+
 def _weakest_purchase(moves: Moves, best: Evaluation) -> dict[str, Any] | None:
     """The least score for its price, among the levels that no rule or limit needs."""
     margins = []
     for trait in moves.traits:
-        legal = [way for way in moves.ways(best, trait, moves.rank_below(best, trait)) if not way.broken]
-        way = min(legal, key=lambda way: list(way.spent.values()), default=None)
-        if way and (saved := extra_cost(best, way)) and min(saved.values()) > 0:
-            margins.append(_Margin(trait, way, best.score - way.score, saved))
+        way = _step_down(moves, best, trait)
+        # Levels that only lead up to the last one are part of its price.
+        while way and (lower := _step_down(moves, way, trait)) and lower.score == way.score:
+            way = lower
+        if way:
+            margins.append(_Margin(trait, way, best.score - way.score, extra_cost(best, way)))
     return _ranked(margins)[0].to_dict(best) if margins else None
 
 
