@@ -8,6 +8,7 @@ from charopt.errors import RequestError
 if TYPE_CHECKING:
     from charopt.jobs.advance import advance
     from charopt.jobs.alternatives import alternatives
+    from charopt.jobs.batch.run import Batch, batch
     from charopt.jobs.catalog import catalog
     from charopt.jobs.check import check
     from charopt.jobs.init import init
@@ -17,11 +18,13 @@ if TYPE_CHECKING:
     from charopt.result import Builds, Result
 
 __all__ = [
+    "Batch",
     "Builds",
     "RequestError",
     "Result",
     "advance",
     "alternatives",
+    "batch",
     "catalog",
     "check",
     "init",
@@ -32,9 +35,11 @@ __all__ = [
 
 # Each name is imported when first used, so that `charopt --help` does not wait for the libraries behind it.
 _HOMES = {
+    "Batch": "jobs.batch.run",
     "Builds": "result",
     "Result": "result",
     "alternatives": "jobs.alternatives",
+    "batch": "jobs.batch.run",
     "catalog": "jobs.catalog",
     "check": "jobs.check",
     "init": "jobs.init",

@@ -1,0 +1,1 @@
+"""`charopt batch`: many jobs at once, on one machine or several."""

@@ -1,0 +1,146 @@
+"""One job as a worker gets it, with its files inside, and what comes back."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import os
+import sys
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import charopt
+from charopt.errors import Mistake, RequestError
+from charopt.formats.files import read_text
+from charopt.formats.request import Request
+from charopt.result import Message, Result
+
+if sys.platform == "win32":
+    from pathlib import WindowsPath as _Path
+else:
+    from pathlib import PosixPath as _Path
+
+
+class CarriedFile(_Path):
+    """A path as the user wrote it, which opens the content that it came with, on any machine.
+
+    So a worker needs no disk, and every message names the user's own file.
+    """
+
+    content = b""
+
+    @classmethod
+    def holding(cls, name: str, content: bytes) -> CarriedFile:
+        file = cls(name)
+        file.content = content
+        return file
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.holding, (self.as_posix(), self.content)
+
+    def open(self, *_: Any, **__: Any) -> Any:
+        return io.BytesIO(self.content)
+
+    def stat(self, **_: Any) -> os.stat_result:
+        """The content's hash stands for the inode, so that a reader's cache can tell two versions apart."""
+        inode = int.from_bytes(hashlib.sha256(self.content).digest()[:8])
+        return os.stat_result((0, inode, 0, 1, 0, 0, len(self.content), 0, 0, 0))
+
+
+@cache
+def version() -> str:
+    return metadata.version("charopt")
+
+
+@dataclass(frozen=True)
+class Task:
+    command: str
+    """`optimize`, `check` or `respec`."""
+    request: Request
+    time_limit_seconds: float
+    formats: tuple[str, ...]
+    """The extensions of the files to write, `.json` first."""
+    version: str
+
+    @property
+    def digest(self) -> str:
+        """Changes with whatever could change a proved answer, and not with the folder that the batch is run from."""
+        request = self.request
+        bare = replace(request, origin="", sheet=None, templates=(), catalogs=())
+        files = [(file.name, hashlib.sha256(file.read_bytes()).hexdigest()) for file in request.inputs]
+        return hashlib.sha256(ascii((self.version, self.command, bare, files)).encode()).hexdigest()
+
+
+def pack(command: str, request: Request, time_limit_seconds: float, formats: tuple[str, ...]) -> Task:
+    """Raises `RequestError` if a file that the request names cannot be read."""
+
+    def carried(path: Path) -> Path:
+        return CarriedFile.holding(str(path), read_text(path).encode())
+
+    request = replace(
+        request,
+        path=None,
+        sheet=request.sheet and carried(request.sheet),
+        templates=tuple(map(carried, request.templates)),
+        catalogs=tuple(map(carried, request.catalogs)),
+    )
+    return Task(command, request, time_limit_seconds, formats, version())
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str
+    message: str = ""
+    score: float | None = None
+    bound: float | None = None
+    spent: Mapping[str, int] = field(default_factory=dict)
+    seconds: float = 0.0
+    texts: Mapping[str, str] = field(default_factory=dict)
+    """The files to write, by extension."""
+
+
+def failure(messages: Iterable[str], seconds: float = 0.0) -> Outcome:
+    """The outcome of a job that gave no result."""
+    return _outcome(Result("", "error", problems=tuple(map(Message, messages))), (".json",), seconds)
+
+
+def perform(task: Task) -> Outcome:
+    """Whatever goes wrong comes back as an outcome."""
+    origin = task.request.origin
+    if task.version != version():
+        return failure([f"{origin}: its worker has charopt {version()}, not {task.version}. Install the same on all."])
+    began = time.monotonic()
+    try:
+        result = getattr(charopt, task.command)(task.request, time_limit=task.time_limit_seconds)
+        return _outcome(result, task.formats, time.monotonic() - began)
+    except RequestError as error:
+        return failure(error.messages, time.monotonic() - began)
+    except Exception as error:
+        cure = "This is a fault in charopt: please report it with the file."
+        return failure([f"{origin}: ended in {type(error).__name__} ({error}). {cure}"], time.monotonic() - began)
+
+
+def _outcome(result: Result, formats: Iterable[str], seconds: float) -> Outcome:
+    from charopt.report.save import SINGLE_WRITERS, WRITERS
+    from charopt.report.sheet import verdict
+
+    messages = [problem.message for problem in result.problems]
+    if result.status == "feasible":
+        messages.append(verdict(result).text)
+    if result.minimum_budget is not None:
+        messages.append(f"A budget of {result.minimum_budget} would do.")
+    if saving := result.details.get("respec"):
+        messages.append(f"Was {saving['before']} {saving['currency']}; saves {saving['saved']}.")
+    texts = {}
+    for extension in formats:
+        try:
+            texts[extension] = (SINGLE_WRITERS.get(extension) or WRITERS[extension])(result)
+        except (Mistake, RequestError) as error:  # such as a GCS sheet of another game's character
+            messages += [f"Its {extension} file {error}"] if result.traits else []
+    message = " ".join(" ".join(messages).split()).encode(errors="replace").decode()
+    return Outcome(result.status, message, result.score, result.bound, result.spent, round(seconds, 2), texts)
