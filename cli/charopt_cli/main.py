@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from charopt import RequestError
-from charopt_cli import batches, builds, plans, reference, respec
+from charopt_cli import batches, builds, plans, reference, respec, rosters
 from charopt_cli.output import WRONG_INPUT, warn
 
 
@@ -41,6 +41,7 @@ main.add_command(builds.check)
 main.add_command(respec.respec)
 main.add_command(plans.sweep)
 main.add_command(plans.advance)
+main.add_command(rosters.npcs)
 main.add_command(batches.batch)
 main.add_command(reference.init)
 main.add_command(reference.catalog)

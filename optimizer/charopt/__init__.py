@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from charopt.jobs.catalog import catalog
     from charopt.jobs.check import check
     from charopt.jobs.init import init
+    from charopt.jobs.neighbourhood import catalog_graph
+    from charopt.jobs.npcs import npcs
     from charopt.jobs.optimize import optimize
     from charopt.jobs.respec import respec
     from charopt.jobs.sweep import sweep
@@ -26,8 +28,10 @@ __all__ = [
     "alternatives",
     "batch",
     "catalog",
+    "catalog_graph",
     "check",
     "init",
+    "npcs",
     "optimize",
     "respec",
     "sweep",
@@ -41,8 +45,10 @@ _HOMES = {
     "alternatives": "jobs.alternatives",
     "batch": "jobs.batch.run",
     "catalog": "jobs.catalog",
+    "catalog_graph": "jobs.neighbourhood",
     "check": "jobs.check",
     "init": "jobs.init",
+    "npcs": "jobs.npcs",
     "optimize": "jobs.optimize",
     "respec": "jobs.respec",
     "sweep": "jobs.sweep",

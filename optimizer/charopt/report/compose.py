@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from charopt.report import advance, alternatives, explanation, respec, sheet, sweep
+from charopt.report import advance, alternatives, explanation, respec, roster, sheet, sweep
 from charopt.report.document import Block, Line
 from charopt.result import Builds, Result
 
@@ -16,6 +16,7 @@ SECTIONS: dict[str, Callable[[Result], Iterable[Block]]] = {
 # How several builds are shown, by `Builds.details["kind"]`.
 COLLECTIONS: dict[str, Callable[[Builds], Iterable[Block]]] = {
     "alternatives": alternatives.blocks,
+    "roster": roster.blocks,
     "sweep": sweep.blocks,
 }
 
@@ -26,6 +27,10 @@ def blocks(result: Result | Builds) -> Iterator[Block]:
         yield from (Line(problem.message, "warning") for problem in result.problems)
     else:
         yield from sheet.blocks(result)
-        for key, section in SECTIONS.items():
-            if key in result.details:
-                yield from section(result)
+        yield from sections(result)
+
+
+def sections(result: Result) -> Iterator[Block]:
+    for key, section in SECTIONS.items():
+        if key in result.details:
+            yield from section(result)

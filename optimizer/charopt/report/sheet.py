@@ -20,6 +20,8 @@ def verdict(result: Result) -> Line:
     match result.status:
         case "optimal":
             return Line(f"Proved best: {score}." if result.goals else f"Proved cheapest: {price}.", "good")
+        case "feasible" if "npc" in result.details:
+            return Line(f"A legal NPC: {score if result.goals else price}.", "good")
         case "feasible" if "alternative" in result.details:
             return Line(f"An alternative: {score if result.goals else price}.", "good")
         case "feasible" if result.goals and result.bound == result.score:

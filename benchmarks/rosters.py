@@ -1,0 +1,68 @@
+"""What a roster costs, in single solves of the same request.
+
+    python benchmarks/rosters.py [REQUEST ...] [--count 100] [--within 5]
+
+Both are timed through the public API in one process, by CPU time, after a first run that loads the libraries and the
+catalog. A single solve is the median of five calls of `charopt.optimize`. A file ending in .jsonl holds a request on
+each line, alone or under the key "request".
+"""
+
+import argparse
+import json
+import statistics
+import time
+import tomllib
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import charopt
+
+T = TypeVar("T")
+EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+DEFAULTS = [*sorted((EXAMPLES / "gurps").glob("*.toml")), *sorted(EXAMPLES.glob("[bdsw]*/*.toml"))]
+TARGET = 25
+
+
+def timed(work: Callable[[], T]) -> tuple[float, T]:
+    started = time.process_time()
+    done = work()
+    return time.process_time() - started, done
+
+
+def requests(path: Path, every: int) -> Iterator[tuple[str, dict[str, Any]]]:
+    if path.suffix != ".jsonl":
+        yield f"{path.parent.name}/{path.stem}", tomllib.loads(path.read_text(encoding="utf-8"))
+        return
+    for place, line in list(enumerate(path.read_text(encoding="utf-8").splitlines(), 1))[::every]:
+        entry = json.loads(line)
+        yield str(entry.get("id", f"line {place}")), entry.get("request", entry)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Time a roster against a single solve.")
+    parser.add_argument("paths", type=Path, nargs="*", default=DEFAULTS, metavar="REQUEST")
+    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--within", type=float, default=5)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--every", type=int, default=1, help="take only every so-manyth line of a .jsonl file")
+    options = parser.parse_args()
+    print(f"{'request':28} {'solve ms':>9} {'roster ms':>10} {'solves':>7} {'NPCs':>5} {'worst':>6}")
+    ratios = []
+    for name, request in (each for path in options.paths for each in requests(path, options.every)):
+        request["npcs"] = {"within": options.within}
+        best = charopt.optimize(request)
+        single = statistics.median(timed(partial(charopt.optimize, request))[0] for _ in range(5))
+        seconds, roster = timed(partial(charopt.npcs, request, options.count, seed=options.seed))
+        distinct = {tuple((trait.name, trait.level) for trait in npc.traits) for npc in roster.builds}
+        worst = min((npc.score or 0) / best.score for npc in roster.builds) if best.score else 1
+        ratios.append(seconds / single)
+        times = f"{1000 * single:9.0f} {1000 * seconds:10.0f} {ratios[-1]:7.1f}"
+        print(f"{name:28} {times} {len(distinct):5} {worst:6.1%}", flush=True)
+    met = sum(ratio <= TARGET for ratio in ratios)
+    print(f"median {statistics.median(ratios):.1f} solves; {met} of {len(ratios)} cost no more than {TARGET}")
+
+
+if __name__ == "__main__":
+    main()

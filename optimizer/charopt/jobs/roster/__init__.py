@@ -1,0 +1,1 @@
+"""The parts of `charopt npcs`. `jobs/npcs.py` puts them together."""

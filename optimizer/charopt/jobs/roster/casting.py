@@ -1,0 +1,291 @@
+"""The NPCs of one role: gathering enough of them, and choosing those that differ the most."""
+
+from __future__ import annotations
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from charopt.core import expr as x
+from charopt.core.evaluator import Evaluation
+from charopt.core.expr import Expr
+from charopt.core.problem import Build, Problem, Rule
+from charopt.jobs.moves import is_primary, stride
+from charopt.jobs.roster.fitting import Fitter
+from charopt.jobs.roster.likeness import Likeness, Signature
+from charopt.jobs.roster.pools import Option, Pool
+from charopt.jobs.roster.tally import PRICE, SCORE, Tally
+from charopt.jobs.roster.walk import Npc, Walk
+
+if TYPE_CHECKING:
+    from charopt.solver.search import Solution
+
+_CHOICE = 30
+"""A roster is chosen from at least this many, if they come easily."""
+_SPARE_PATIENCE = 25
+_FAR_ENOUGH = 3
+"""Attribute levels apart. Beyond this, more distance would only favor freaks."""
+_AUDITIONS = 4
+_DEALS = 4
+_RELATIVES = 4
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What the NPCs of a role have to be."""
+
+    problem: Problem
+    start: Build
+    count: int
+    within: Fraction
+    """In percent."""
+    likenesses: tuple[Likeness, ...]
+    pools: tuple[Pool, ...] = ()
+    others: tuple[Evaluation, ...] = ()
+    """The NPCs of other roles, to differ from."""
+
+
+@dataclass
+class Cast:
+    best: Solution
+    npcs: list[Evaluation] = field(default_factory=list)
+    floor: Fraction | None = None
+    """The lowest score allowed."""
+    exhausted: bool = False
+    """It is proved that no further NPC exists."""
+    notes: list[str] = field(default_factory=list)
+
+
+class Searches:
+    """The solver under a job's time limit. After Ctrl-C it answers `unknown` at once."""
+
+    def __init__(self, seconds: Callable[[], float], tell: Callable[[], None] = lambda: None) -> None:
+        self.seconds, self.tell = seconds, tell
+        self.interrupted = False
+        self.undecided = False
+
+    def solve(
+        self,
+        problem: Problem,
+        rules: Iterable[Rule] = (),
+        floor: Fraction | None = None,
+        objectives: Sequence[Expr] | None = None,
+        start: Build | None = None,
+    ) -> Solution:
+        from charopt.solver.search import Solution, solve
+
+        solution = Solution("unknown")
+        if not self.interrupted and (seconds := self.seconds()) > 0:
+            ruled = replace(problem, rules=(*problem.rules, *rules))
+            solution = solve(
+                ruled, seconds, objectives=objectives, minimum_score=floor, start=start, progress=lambda *_: self.tell()
+            )
+        self.interrupted |= solution.interrupted
+        self.undecided |= solution.status in ("feasible", "unknown")
+        found = solution.evaluation
+        return replace(solution, evaluation=found and Evaluation(problem, found.build, found.order))
+
+
+def cast(brief: Brief, seed: str, searches: Searches, *, choosy: bool = True) -> Cast:
+    """Up to `brief.count` NPCs. Only the seed decides which, unless a search runs out of time.
+
+    Without `choosy` they are the first that turn up, which is enough to count them.
+    """
+    made = Cast(best := searches.solve(brief.problem, start=brief.start))
+    if not best.evaluation:
+        made.exhausted = best.status == "infeasible"
+        return made
+    if brief.problem.goals:
+        made.floor = _floor(made, best.evaluation.score, brief.within)
+    casting = _Casting(brief, made, best.evaluation, random.Random(seed), searches, choosy)
+    try:
+        for likeness in brief.likenesses:
+            casting.fill(likeness)
+    except KeyboardInterrupt:
+        searches.interrupted, made.exhausted = True, False
+    made.exhausted &= made.floor is None or best.bound == best.evaluation.score
+    return made
+
+
+def _floor(made: Cast, score: Fraction, within: Fraction) -> Fraction:
+    """Where the best score is not proved, its bound stands in for it, if that leaves room for a roster."""
+    bound = made.best.bound
+    if bound is not None and bound - score <= abs(bound) * within / 200:
+        return bound - abs(bound) * within / 100
+    made.notes.append(
+        "The best possible score is not proved, so the NPCs are measured against the best that was found."
+    )
+    return score - abs(score) * within / 100
+
+
+class _Casting:
+    def __init__(
+        self, brief: Brief, made: Cast, best: Evaluation, chance: random.Random, searches: Searches, choosy: bool
+    ) -> None:
+        self.brief, self.made, self.chance, self.searches, self.choosy = brief, made, chance, searches, choosy
+        self.tally = Tally(brief.problem, best)
+        self.fitter = Fitter(self.tally)
+        self.known = [self._npc(best)]
+        self.uses: Counter[Option] = Counter()
+        self.asked: set[Option] = set()
+        """The options that the solver has been asked about."""
+        self.impossible: set[Option] = set()
+        line = [trait for trait in brief.problem.traits.values() if is_primary(trait, brief.problem)]
+        self.strides = {trait.name: stride(trait, best.level(trait.name) or 0) for trait in line}
+        self.lines: dict[Evaluation, tuple[float, ...]] = {}
+
+    def _npc(self, evaluation: Evaluation) -> Npc:
+        return Npc(evaluation, self.tally.point(evaluation))
+
+    def fill(self, likeness: Likeness) -> None:
+        """Add NPCs that are not alike in this way, until the roster is full or there are no more."""
+        if not (wanted := self.brief.count - len(self.made.npcs)):
+            return
+        rivals = [*filter(likeness.applies_to, self.brief.others), *self.made.npcs]
+        self.likeness, self.taken = likeness, dict.fromkeys(map(likeness.signature, rivals))
+        self.seen = dict(self.taken)
+        self.candidates: dict[Signature, Npc] = {}
+        self.walk = Walk(self.fitter, likeness, self.brief.pools, self.made.floor, self.chance)
+        known, self.known = self.known, []
+        for npc in known:
+            self._offer(npc)
+        try:
+            self._gather(wanted)
+        except KeyboardInterrupt:
+            self.searches.interrupted, self.made.exhausted = True, False
+        self._choose(wanted, rivals)
+
+    def _offer(self, npc: Npc) -> None:
+        self.known.append(npc)
+        self.walk.add(npc)
+        if (signature := self.likeness.signature(npc.evaluation)) not in self.seen:
+            self.seen[signature], self.candidates[signature] = None, npc
+
+    def _gather(self, wanted: int) -> None:
+        self.made.exhausted = False
+        while len(self.candidates) < wanted and not self.searches.interrupted:
+            self.searches.tell()
+            if not (npc := self.walk.next(self.seen)):
+                solution = self.searches.solve(self.brief.problem, self.likeness.unlike(self.seen), self.made.floor)
+                if not solution.evaluation:
+                    self.made.exhausted = solution.status == "infeasible"
+                    if not self.made.exhausted and self.likeness is not self.brief.likenesses[-1]:
+                        self.made.notes.append("The search for more attribute lines did not finish. More may exist.")
+                    return
+                npc = self._npc(solution.evaluation)
+            self._offer(npc)
+        while self.choosy and len(self.candidates) < _CHOICE and (npc := self.walk.next(self.seen, _SPARE_PATIENCE)):
+            self._offer(npc)
+
+    def _distance(self, first: Evaluation, second: Evaluation) -> float:
+        for npc in (first, second):
+            if npc not in self.lines:
+                self.lines[npc] = tuple((npc.level(name) or 0) / size for name, size in self.strides.items())
+        return sum(abs(a - b) for a, b in zip(self.lines[first], self.lines[second], strict=True))
+
+    def _choose(self, wanted: int, rivals: list[Evaluation]) -> None:
+        """Each seat goes to a candidate far from those seated; among those, luck and merit decide."""
+        seated = [npc for npc in rivals if self.strides.keys() <= npc.problem.traits.keys()]
+        apart: dict[Npc, float] = {}
+        luck: dict[Npc, float] = {}
+        for _ in range(wanted):
+            if not self.candidates:
+                return
+            for npc in self.candidates.values():
+                if npc not in apart:
+                    apart[npc] = min([_FAR_ENOUGH, *(self._distance(npc.evaluation, each) for each in seated)])
+                    luck[npc] = self.chance.random() + self._merit(npc)
+            ranked = sorted(self.candidates.values(), key=lambda npc: (apart[npc], luck[npc]), reverse=True)
+            npc = self._finished(ranked) if self.choosy and not self.searches.interrupted else ranked[0]
+            signature = self.likeness.signature(npc.evaluation)
+            self.candidates.pop(signature, None)
+            self.taken[signature] = self.seen[signature] = None
+            self.made.npcs.append(npc.evaluation)
+            self.uses.update(self._picks(npc))
+            seated.append(npc.evaluation)
+            if len(self.candidates) > self.brief.count - len(self.made.npcs):  # else all get a seat anyway
+                for other in self.candidates.values() & apart.keys():
+                    apart[other] = min(apart[other], self._distance(other.evaluation, npc.evaluation))
+
+    def _merit(self, npc: Npc) -> float:
+        """About 1 higher for the best build than for the worst that is allowed."""
+        totals = npc.point.totals
+        return totals[SCORE] * 100 / float(self.brief.within or 1) if self.brief.problem.goals else -totals[PRICE]
+
+    def _picks(self, npc: Npc) -> list[Option]:
+        return [option for pool in self.brief.pools for option in pool.picked(npc.evaluation)]
+
+    def _overuse(self, npc: Npc) -> int:
+        """0 if no pool has an option that is used less than one of its picks."""
+        least = (sorted(self.uses[option] for option in self._open(pool))[: pool.pick] for pool in self.brief.pools)
+        return sum(self.uses[option] for option in self._picks(npc)) - sum(map(sum, least))
+
+    def _open(self, pool: Pool) -> list[Option]:
+        return [option for option in pool.options if option not in self.impossible]
+
+    def _fresh(self, npc: Npc | None) -> Npc | None:
+        return npc if npc and self.likeness.signature(npc.evaluation) not in self.taken else None
+
+    def _finished(self, ranked: list[Npc]) -> Npc:
+        """One of the first candidates, with the picks that the roster has least of."""
+        npc = ranked[0]
+        if self.brief.pools:
+            ready = min(ranked, key=self._overuse)
+            dealt = []
+            for candidate in dict.fromkeys([*ranked[:_AUDITIONS], ready]):
+                dealt.append(self._dealt(candidate))
+                if not self._overuse(dealt[-1]):
+                    break
+            npc = min(dealt, key=self._overuse)
+            if self._overuse(npc) and (solved := self._with_missing_option(npc)):
+                npc = self._dealt(solved)
+        if self.brief.count <= _CHOICE:
+            polished = self._fresh(self.walk.changed(npc, {}, polish=True))
+            npc = polished if polished and _rating(polished) > _rating(npc) else npc
+        return npc
+
+    def _dealt(self, npc: Npc) -> Npc:
+        for pool in self.brief.pools:
+            options = self._open(pool)
+            self.chance.shuffle(options)
+            options.sort(key=self.uses.__getitem__)
+            for option in options[: pool.pick + _DEALS]:
+                worst = max(pool.picked(npc.evaluation), key=options.index)
+                if options.index(option) < options.index(worst) and not npc.evaluation.rank(option.key):
+                    swap = {self.tally.place[worst.key]: 0, self.tally.place[option.key]: 1}
+                    npc = self._fresh(self.walk.changed(npc, swap)) or npc
+        return npc
+
+    def _with_missing_option(self, npc: Npc) -> Npc | None:
+        """Some options take more than a few steps to reach, such as another metatype. The solver tries each once."""
+        for pool in self.brief.pools:
+            unused = [option for option in pool.options if not self.uses[option] and option not in self.asked]
+            self.chance.shuffle(unused)
+            for option in unused if any(self.uses[each] for each in pool.picked(npc.evaluation)) else ():
+                self.asked.add(option)
+                rules = [Rule(x.at_least(x.Rank(option.key), 1), ""), *self.likeness.unlike(self.taken)]
+                solution = self.searches.solve(self.brief.problem, rules, self.made.floor)
+                if solution.evaluation:
+                    return self._with_relatives(self._npc(solution.evaluation))
+                if solution.status == "infeasible":
+                    self.impossible.add(option)
+                    why = "with it, each would break a limit, score too low or be like another"
+                    self.made.notes.append(f"No NPC picks {option.name} from {pool.name}: {why}.")
+        return None
+
+    def _with_relatives(self, npc: Npc) -> Npc:
+        """Later seats may want the same option."""
+        walk = Walk(self.fitter, self.likeness, (), self.made.floor, self.chance)
+        walk.add(npc)
+        for _ in range(_RELATIVES):
+            if relative := walk.next(self.seen, _SPARE_PATIENCE):
+                self._offer(relative)
+                walk.add(relative)
+        return npc
+
+
+def _rating(npc: Npc) -> tuple[Fraction, list[int]]:
+    return npc.evaluation.score, [-spent for spent in npc.evaluation.spent.values()]

@@ -1,0 +1,88 @@
+"""When two NPCs count as the same."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from charopt.core import expr as x
+from charopt.core.evaluator import Evaluation
+from charopt.core.expr import Expr
+from charopt.core.problem import Rule
+from charopt.errors import Mistakes
+from charopt.formats.names import fold, listing
+from charopt.jobs.moves import is_primary
+from charopt.jobs.roster.pools import Pool
+from charopt.systems.assemble import Assembly
+
+Signature = tuple[int | None, ...]
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """Two NPCs are alike if they agree on all of these values."""
+
+    values: tuple[Expr, ...]
+    words: str
+    """Completes "differ in"."""
+    whole: bool = False
+    """The values are every level, not a line that is held while the rest is fitted to it."""
+
+    def signature(self, npc: Evaluation) -> Signature:
+        return tuple(map(npc.value, self.values))
+
+    def applies_to(self, npc: Evaluation) -> bool:
+        """Whether an NPC of another role has all the values."""
+        return all(
+            each.name in npc.problem.traits if isinstance(each, x.Level | x.Has) else each.key in npc.problem.purchases
+            for value in self.values
+            for each in x.references(value)
+        )
+
+    def unlike(self, signatures: Iterable[Signature]) -> list[Rule]:
+        """The rules that a build has none of the signatures."""
+        return [Rule(x.any_of(self._differences(each)), "It is like another NPC.") for each in signatures]
+
+    def _differences(self, signature: Signature) -> Iterable[Expr]:
+        for value, number in zip(self.values, signature, strict=True):
+            if number is None:
+                yield x.usable(value)
+            else:
+                yield x.at_least(value, number + 1)
+                yield x.negation(x.at_least(value, number))
+
+
+def attribute_line(assembly: Assembly) -> list[str]:
+    problem = assembly.problem
+    return [name for name, trait in problem.traits.items() if trait.listed and is_primary(trait, problem)]
+
+
+def by_default(assembly: Assembly) -> list[Likeness]:
+    """From coarse to fine. A roster turns to the next only when the one before has no more to give."""
+    traits, shown = assembly.problem.traits, assembly.standing | assembly.draft.named
+    line = tuple(map(x.Level, attribute_line(assembly)))
+    attributes = tuple(x.Level(name) for name, trait in traits.items() if trait.kind == "attribute" and trait.listed)
+    # A level counts only where a result shows it.
+    levels = tuple(
+        x.Level(name) if name in shown else x.when(x.Has(name), x.Level(name))
+        for name, trait in traits.items()
+        if trait.listed or name in assembly.draft.named
+    )
+    coarse = [Likeness(values, "their attributes") for values in dict.fromkeys((line, attributes)) if values]
+    return [*coarse, Likeness(levels, "some level", whole=True)]
+
+
+def as_asked(names: Sequence[str], assembly: Assembly, pools: Sequence[Pool]) -> Likeness:
+    """`distinct`, whose names are those of traits or of pools."""
+    mistakes = Mistakes()
+    values: list[Expr] = []
+    by_name = {fold(pool.name): pool for pool in pools}
+    for written in names:
+        place = f"{assembly.request.place('npcs', 'distinct')} has {written!r}, which"
+        with mistakes.at(place):
+            if pool := by_name.get(fold(written)):
+                values += [x.Rank(option.key) for option in pool.options]
+            elif (name := assembly.game.resolve(written)) in assembly.problem.traits:
+                values.append(x.Level(name))
+            else:
+                mistakes.add(place, "the request does not name, so no NPC has it. Add it to allow, or take it out.")
+    mistakes.raise_any()
+    return Likeness(tuple(dict.fromkeys(values)), listing(names))

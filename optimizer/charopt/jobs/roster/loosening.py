@@ -1,0 +1,119 @@
+"""What to loosen when a roster is short. Each proposal is tried, by casting the role again."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from charopt.core import expr as x
+from charopt.core.evaluator import Evaluation, spending
+from charopt.core.expr import Expr
+from charopt.core.problem import Problem, Rule
+from charopt.formats import bounds
+from charopt.formats.names import listing
+from charopt.jobs.demands import without_budget
+from charopt.jobs.roster.casting import Brief, Cast, Searches, cast
+from charopt.jobs.roster.likeness import by_default
+from charopt.report.document import amounts, number
+from charopt.result import Message
+from charopt.systems.assemble import Assembly
+
+_MOST_STEPS = 8
+"""A setting is moved as far as this many more NPCs need."""
+_MOST_LIMITS = 3
+
+Proposal = tuple[str, str, Brief]
+"""The entry, what to do with it, and the brief after that."""
+
+
+def fixes(brief: Brief, short: Cast, assembly: Assembly, seconds: float, outer: Searches) -> list[Message]:
+    """Changes that each give more NPCs, as many as are found in `seconds`."""
+    deadline = time.monotonic() + seconds
+    searches = Searches(lambda: deadline - time.monotonic(), outer.tell)
+    advisor, found = _Advisor(brief, short, assembly, searches), []
+    try:
+        for proposals in (advisor.within(), advisor.budget(), advisor.distinct(), advisor.limits()):
+            for entry, text, loosened in proposals:
+                if (count := len(cast(loosened, "", searches, choosy=False).npcs)) > len(short.npcs):
+                    total = f"all {count}" if count == brief.count > 1 else count
+                    found.append(Message(f"{text} That gives {total}.", entry))
+    except KeyboardInterrupt:
+        searches.interrupted = True
+    outer.interrupted |= searches.interrupted
+    unsure = "The search for what to loosen did not finish." if searches.undecided else "No one change gives more."
+    return found or [Message(f"{unsure} Widen several limits, or name more traits in allow or in a pool.")]
+
+
+class _Advisor:
+    def __init__(self, brief: Brief, short: Cast, assembly: Assembly, searches: Searches) -> None:
+        self.brief, self.short, self.assembly, self.searches = brief, short, assembly, searches
+        self.likeness = brief.likenesses[-1]
+        self.taken = list(map(self.likeness.signature, (*filter(self.likeness.applies_to, brief.others), *short.npcs)))
+
+    def _furthest(
+        self, problem: Problem, floor: Fraction | None, objectives: Sequence[Expr] | None
+    ) -> Evaluation | None:
+        """The last of the best builds that would complete the roster."""
+        taken, last = list(self.taken), None
+        for _ in range(min(self.brief.count - len(self.short.npcs), _MOST_STEPS)):
+            if not (found := self.searches.solve(problem, self.likeness.unlike(taken), floor, objectives).evaluation):
+                break
+            taken.append(self.likeness.signature(last := found))
+        return last
+
+    def within(self) -> Iterator[Proposal]:
+        best = self.short.best.evaluation
+        if best and best.score and (worst := self._furthest(self.brief.problem, None, None)):
+            within = Fraction(math.ceil((best.score - worst.score) / abs(best.score) * 1000), 10)
+            steps = (within, within * 2, within * 4)
+            for each in steps:  # where many are missing, the first few do not tell how far to go
+                loosened = replace(self.brief, within=min(each, Fraction(100)))
+                if each == steps[-1] or self._is_enough(loosened):
+                    break
+            text = f"Raise within from {number(float(self.brief.within))} to {number(float(loosened.within))}."
+            yield "npcs.within", text, loosened
+
+    def _is_enough(self, loosened: Brief) -> bool:
+        if self.brief.count - len(self.short.npcs) <= _MOST_STEPS:
+            return True
+        return len(cast(loosened, "", self.searches, choosy=False).npcs) == loosened.count
+
+    def budget(self) -> Iterator[Proposal]:
+        problem, budget = self.brief.problem, self.assembly.game.budget
+        main, *rest = problem.currencies
+        if main.available is None or budget is None:
+            return
+        room = main.available - spending(problem, main.name)
+        dearest = self._furthest(without_budget(problem), self.short.floor, [room])
+        if dearest and 0 < (more := -dearest.number(room)) <= bounds.BUDGET - budget:
+            richer = replace(problem, currencies=(replace(main, available=main.available + more), *rest))
+            text = f"Raise the budget from {budget} to {amounts({main.name: budget + more})}."
+            yield "budget", text, replace(self.brief, problem=richer)
+
+    def distinct(self) -> Iterator[Proposal]:
+        if self.short.best.evaluation and not self.likeness.whole:
+            text = "Leave distinct out, so that NPCs may differ in any level."
+            yield "npcs.distinct", text, replace(self.brief, likenesses=(by_default(self.assembly)[-1],))
+
+    def limits(self) -> Iterator[Proposal]:
+        """The fewest limits that stand between the roster and another NPC; then the fewest without those."""
+        problem = self.brief.problem
+        soft = [rule for rule in problem.rules if rule.entry.startswith(("limits.", "npcs."))]
+        for _ in range(_MOST_LIMITS):
+            kept = [x.total(rule.condition for rule in soft), -spending(problem, problem.currencies[0].name)]
+            unlike = self.likeness.unlike(self.taken)
+            if not soft or not (
+                found := self.searches.solve(_without(problem, soft), unlike, self.short.floor, kept).evaluation
+            ):
+                return
+            if not (broken := [rule for rule in soft if not found.value(rule.condition)]):
+                return
+            what = listing((f'"{rule.message.removesuffix(".")}"' for rule in broken), "and")
+            text = f"Drop the limit{'s' if broken[1:] else ''} {what}."
+            yield broken[0].entry, text, replace(self.brief, problem=_without(problem, broken))
+            soft = [rule for rule in soft if rule not in broken]
+
+
+def _without(problem: Problem, rules: Sequence[Rule]) -> Problem:
+    return replace(problem, rules=tuple(rule for rule in problem.rules if rule not in rules))

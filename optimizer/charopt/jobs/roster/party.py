@@ -1,0 +1,253 @@
+"""The player characters, and the exact odds of one attack between an NPC and each of them."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from charopt.core import expr as x
+from charopt.core.evaluator import Evaluation
+from charopt.core.expr import Expr
+from charopt.core.problem import Outcome, Rule
+from charopt.errors import Mistake, Mistakes, RequestError
+from charopt.formats.names import entry_path, fold, suggestion
+from charopt.formats.request import Request, Roll, Source, exact, read
+from charopt.formats.request_schema import BandTable
+from charopt.formats.tables import key_of
+from charopt.jobs.check import check
+from charopt.jobs.optimize import optimize
+from charopt.jobs.roster.plan import VersusTable
+from charopt.jobs.roster.pools import Pool
+from charopt.result import Result
+from charopt.systems.assemble import Assembly
+from charopt.systems.goals import outcomes
+
+MEASURES = ("hit", "damage")
+_WORDS = {"hit": ("chance to land a blow on", "%"), "damage": ("expected damage to", "")}
+# Around the numbers of a character who has bought nothing: where to look, and how far, for those that an attack reads.
+_PROBE_FROM = (0, 3)
+_PROBE_BY = (1, 4, 12)
+
+
+class Fighter:
+    """The attacks of a character, and its numbers as somebody else's `[opponent]`."""
+
+    def __init__(self, assembly: Assembly) -> None:
+        self.assembly = assembly
+        request, game, draft = assembly.request, assembly.game, assembly.draft
+        self.numbers = dict(game.as_opponent(draft))
+        self.weapons: dict[str, Mapping[str, Any]] = dict.fromkeys(game.attacks(draft), request.weapon)
+        """By attack. A goal or a limit that gives a trait a weapon of its own arms it here too."""
+        named = [(goal.subjects, request.goals[goal.name].roll) for goal in assembly.problem.goals]
+        named += [(subjects, request.limits[name].roll) for name, subjects in assembly.limited.items()]
+        for subjects, roll in named:
+            self.arm(subjects, roll)
+
+    def arm(self, names: Sequence[str], roll: Roll) -> None:
+        if roll.weapon != {key_of(key): value for key, value in self.assembly.request.weapon.items()}:
+            self.weapons |= dict.fromkeys(names, roll.weapon)
+
+    def ways(self, attack: str, measure: str, opponent: Mapping[str, Any]) -> list[Outcome]:
+        """None where the measure means nothing for the attack, as damage does for a hold."""
+        roll = Roll(measure, opponent=opponent, weapon=self.weapons[attack])
+        with suppress(Mistake):
+            return outcomes(attack, [attack], roll, self.assembly.game, self.assembly.draft)
+        return []
+
+    def as_opponent(self, evaluation: Evaluation) -> dict[str, int]:
+        values = {key: evaluation.value(formula) for key, formula in self.numbers.items()}
+        return {key: value for key, value in values.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Member:
+    """A player character."""
+
+    name: str
+    fighter: Fighter
+    evaluation: Evaluation
+    note: str = ""
+
+
+def read_party(sources: Sequence[Source], system: str, time_limit_seconds: float) -> list[Member]:
+    """Each character as it stands or, where its request only has goals and limits, as `optimize` builds it."""
+    mistakes, party = Mistakes(), []
+    for place, source in enumerate(sources, 1):
+        with mistakes.at("versus"):
+            request = read(source)
+            if request.system != system:
+                text = f'is "{request.system}", but the NPCs are for "{system}". Give characters of the same game.'
+                raise RequestError(f"{request.place('system')} {text}")
+            party.append(_member(source, request, place, time_limit_seconds))
+    mistakes.raise_any()
+    names = [member.name for member in party]
+    return [
+        replace(member, name=f"{member.name} ({place})") if names.count(member.name) > 1 else member
+        for place, member in enumerate(party, 1)
+    ]
+
+
+def _member(source: Source, request: Request, place: int, time_limit_seconds: float) -> Member:
+    wishes = bool(request.goals or request.limits)
+    built = check(source, time_limit=time_limit_seconds) if request.sheet or request.character else None
+    if not (stands := built is not None and (not wishes or _is_finished(built, request))) or built is None:
+        built = optimize(source, time_limit=time_limit_seconds)
+    if built.interrupted:
+        raise KeyboardInterrupt
+    if not built._basis or not built._basis.evaluation:
+        raise RequestError(f"{request.origin}: gives no character to measure against. `charopt optimize` says why.")
+    name = built.name or (Path(request.origin).stem if request.inputs else f"PC {place}")
+    note = "" if stands else f"{name} is the build that `charopt optimize` gives for {request.origin}."
+    return Member(name, Fighter(built._basis.assembly), built._basis.evaluation, note)
+
+
+def _is_finished(checked: Result, request: Request) -> bool:
+    """A `[character]` that leaves most of its points unspent only holds the fixed points of a build to come."""
+    if request.sheet or (checked._basis and checked._basis.assembly.game.in_play):
+        return True
+    return 2 * sum(checked.spent.values()) >= sum(checked.available.values())
+
+
+class Matchup:
+    """The NPCs of one role against the party. Each side uses its best attack, for each measure on its own."""
+
+    def __init__(
+        self, assembly: Assembly, pools: Sequence[Pool], table: VersusTable, party: Sequence[Member], bare: Evaluation
+    ) -> None:
+        self.table, self.party, self.bare, self.request = table, party, bare, assembly.request
+        self.npc = Fighter(assembly)
+        self._carried: dict[str, Expr] = {}
+        for option in (option for pool in pools for option in pool.options):
+            if option.limit:
+                self.npc.arm([option.name], option.limit.roll)
+                self._carried[option.name] = x.Has(option.name)
+        self._gear = {key_of(key): value for key, value in table.npc.items()}
+        gear = {fold(name): {key_of(key): value for key, value in keys.items()} for name, keys in table.party.items()}
+        for name in table.party:
+            if fold(name) not in (fold(member.name) for member in party):
+                cure = suggestion(name, (each.name for each in party), "Pass its file with --versus, or remove it.")
+                raise RequestError(f"{self.request.place('npcs', 'versus', 'party', name)} is not in the party. {cure}")
+        self.opponents = {
+            member.name: member.fighter.as_opponent(member.evaluation) | gear.get(fold(member.name), {})
+            for member in party
+        }
+        self._blows = {
+            (name, measure): list(self._npc_ways(measure, opponent))
+            for name, opponent in self.opponents.items()
+            for measure in MEASURES
+        }
+        self._theirs = cache(self._their_blow)
+        self.odds(bare)  # so that a wrong key in the gear is reported before any search
+
+    def _npc_ways(self, measure: str, opponent: Mapping[str, Any]) -> Iterator[Outcome]:
+        for attack in self.npc.weapons:
+            carried = self._carried.get(attack, x.TRUE)
+            for way in self.npc.ways(attack, measure, opponent):
+                yield replace(way, arguments=tuple(x.when(carried, argument) for argument in way.arguments))
+
+    def _their_blow(self, place: int, attack: str, measure: str, numbers: tuple[tuple[str, int], ...]) -> Fraction:
+        member = self.party[place]
+        ways = member.fighter.ways(attack, measure, dict(numbers) | self._gear)
+        return max(map(member.evaluation.worth, ways), default=Fraction(0))
+
+    def _attacks(self, member: Member) -> list[str]:
+        return [attack for attack in member.fighter.weapons if member.evaluation.level(attack) is not None]
+
+    def odds(self, npc: Evaluation) -> list[dict[str, Any]]:
+        """For each player character, the four figures and the attack behind each."""
+        numbers, rows = tuple(self.npc.as_opponent(npc).items()), []
+        for place, member in enumerate(self.party):
+            row: dict[str, Any] = {"name": member.name}
+            for measure in MEASURES:
+                sides = {
+                    measure: [(npc.worth(way), way.label) for way in self._blows[member.name, measure]],
+                    f"their_{measure}": [
+                        (self._theirs(place, attack, measure, numbers), attack) for attack in self._attacks(member)
+                    ],
+                }
+                for key, blows in sides.items():
+                    worth, attack = max(blows, key=lambda blow: blow[0], default=(Fraction(0), ""))
+                    row |= {key: float(worth), f"{key}_with": attack if worth else None}
+            rows.append(row)
+        return rows
+
+    def rules(self) -> Iterator[Rule]:
+        for place, member in enumerate(self.party):
+            for measure in MEASURES:
+                words, unit = _WORDS[measure]
+                if band := getattr(self.table, measure):
+                    subject = f"An NPC's {words} {member.name}"
+                    yield from self._band(measure, band, self._blows[member.name, measure], subject, unit)
+                if band := getattr(self.table, f"their_{measure}"):
+                    ways = [self._incoming(place, attack, measure) for attack in self._attacks(member)]
+                    yield from self._band(f"their_{measure}", band, ways, f"{member.name}'s {words} an NPC", unit)
+
+    def _band(self, key: str, band: BandTable, ways: Sequence[Outcome], subject: str, unit: str) -> Iterator[Rule]:
+        def some(test: Callable[[Fraction], bool]) -> Expr:
+            def passes(way: Outcome) -> Expr:
+                return x.apply(lambda *values: int(test(Fraction(way.function(*values)))), *way.arguments)
+
+            return x.highest(*map(passes, ways), int(test(Fraction(0))))
+
+        entry = entry_path("npcs", "versus", key)
+        low, high = exact(band.min or 0), exact(band.max or 0)
+        if band.min is not None:
+            yield Rule(some(lambda worth: worth >= low), f"{subject} must be at least {band.min:g}{unit}.", entry)
+        if band.max is not None:
+            over = some(lambda worth: worth > high)
+            yield Rule(x.negation(over), f"{subject} must be at most {band.max:g}{unit}.", entry)
+
+    def _incoming(self, place: int, attack: str, measure: str) -> Outcome:
+        """A player character's attack, as a function of the NPC's numbers.
+
+        The solver tries every combination of the arguments, and a game may describe an opponent by eight numbers of
+        which one attack reads two. So only those count that are seen to change its worth; `confirm` is the safeguard.
+        """
+        usual = self.npc.as_opponent(self.bare)
+
+        def worth(changed: Mapping[str, int]) -> Fraction | None:
+            with suppress(RequestError):  # numbers that no character has together, such as more armor than soak
+                return self._theirs(place, attack, measure, tuple({**usual, **changed}.items()))
+            return None
+
+        free = [key for key, formula in self.npc.numbers.items() if not isinstance(formula, x.Const)]
+        free = [key for key in free if key not in self._gear]
+        spots = [{key: usual.get(key, 0) + more for key in free} for more in _PROBE_FROM]
+        read_keys = [
+            key
+            for key in free
+            if any(
+                len({worth(spot | {key: spot[key] + more}) for more in (0, *_PROBE_BY)} - {None}) > 1 for spot in spots
+            )
+        ]
+        arguments = tuple(x.highest(self.npc.numbers[key], 0) for key in read_keys)
+        return Outcome(attack, lambda *values: worth(dict(zip(read_keys, values, strict=True))) or 0, arguments)
+
+    def confirm(self, odds: Sequence[Mapping[str, Any]]) -> None:
+        """The odds that are shown come from all of an NPC's numbers. That they break a limit would be a bug."""
+        for key, band in _bands(self.table).items():
+            for row in odds:
+                if (band.min is not None and row[key] < band.min) or (band.max is not None and row[key] > band.max):
+                    raise RuntimeError(f"an NPC has {key} = {row[key]} against {row['name']}, outside its limit")
+
+
+def _bands(table: VersusTable) -> dict[str, BandTable]:
+    keys = [f"{side}{measure}" for side in ("", "their_") for measure in MEASURES]
+    return {key: band for key in keys if (band := getattr(table, key))}
+
+
+def check_versus(table: VersusTable, request: Request, party: Sequence[Member]) -> None:
+    mistakes = Mistakes()
+    for key, band in _bands(table).items():
+        ends = [end for end in (band.min, band.max) if end is not None]
+        with mistakes.at(request.place("npcs", "versus", key)):
+            if not party:
+                raise Mistake("is a limit against the party, but there is none. Pass its files with --versus.")
+            if not ends or ends != sorted(ends):
+                raise Mistake("should have a min, a max, or a min that is not above its max.")
+            if key.endswith("hit") and not all(0 <= end <= 100 for end in ends):
+                raise Mistake("is outside 0 to 100. Give it in percent.")
+    mistakes.raise_any()

@@ -1,0 +1,164 @@
+"""Pools: lists from which each NPC takes a few things, such as a weapon, a hobby or a quirk."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import networkx as nx
+
+from charopt.core import expr as x
+from charopt.core.evaluator import Evaluation
+from charopt.core.problem import Problem, Purchase, Rule, Trait
+from charopt.errors import Mistake, Mistakes
+from charopt.formats.names import entry_path, fold, tidy
+from charopt.formats.request import Holding, Limit, Request, from_mapping
+from charopt.jobs.roster.plan import PoolTable, Role
+from charopt.systems.assemble import Assembly, open_game
+from charopt.systems.limits import limit_rules
+
+
+@dataclass(frozen=True)
+class Option:
+    pool: str
+    name: str
+    limit: Limit | None = None
+    """What an NPC that picks it has to meet."""
+    cost: int | None = None
+    """Set for a trait of the user's own, which has no effect."""
+
+    @property
+    def key(self) -> str:
+        """Of the purchase that is 1 where it is picked."""
+        return f"pick from {self.pool}: {self.name}"
+
+
+@dataclass(frozen=True)
+class Pool:
+    name: str
+    pick: int
+    options: tuple[Option, ...]
+
+    def picked(self, evaluation: Evaluation) -> list[Option]:
+        return [option for option in self.options if evaluation.rank(option.key)]
+
+
+def read_pools(role: Role) -> tuple[Request, list[Pool]]:
+    """The pools, and the request in which their options may be bought and their goals count."""
+    request, pools = role.request, []
+    if not role.table.pools:
+        return request, []
+    mistakes = Mistakes()
+    _, game = open_game(request)
+    goals, allowed, own = dict(request.goals), list(request.allow), set(map(fold, request.character))
+    for name, table in role.table.pools.items():
+        options: dict[str, Option] = {}
+        for written, entry in table.options.items():
+            with mistakes.at(request.place("npcs", "pools", name, "options", written)):
+                holding, limit = _terms(request, name, written, table, entry)
+                option = Option(
+                    name, tidy(written) if holding else game.resolve(written), limit, holding and holding.cost
+                )
+                if option.name in options or (holding and fold(written) in own):
+                    raise Mistake("is there twice. Keep one.")
+                own.update([fold(written)] if holding else [])
+                options[option.name] = option
+        if table.pick > len(table.options):
+            text = f"is {table.pick}, but there are only {len(table.options)} options. Lower it."
+            mistakes.add(request.place("npcs", "pools", name, "pick"), text)
+        traits = [option.name for option in options.values() if option.limit]
+        allowed += traits
+        if table.goal is not None:
+            with mistakes.at(request.place("npcs", "pools", name, "goal")):
+                if name in goals or all(option.cost is not None for option in options.values()) and options:
+                    raise Mistake("needs options that are traits of the game, and a pool not named like another goal.")
+                aim = table.goal if isinstance(table.goal, Mapping) else {"weight": table.goal}
+                goals[name] = _entry(
+                    request, name, "goals", "goal", {"measure": role.measure, **aim, "best_of": traits}
+                ).goals["goal"]
+        pools.append(Pool(name, table.pick, tuple(options.values())))
+    mistakes = Mistakes(*request.mistakes, *mistakes.messages)
+    return replace(request, allow=tuple(allowed), goals=goals, mistakes=tuple(mistakes.messages)), pools
+
+
+def _terms(request: Request, pool: str, name: str, table: PoolTable, entry: Any) -> tuple[Holding | None, Limit | None]:
+    """The price of an option of the user's own, or else the limit that goes with picking it."""
+    if entry == {}:
+        entry = {"cost": table.cost} if table.cost is not None else True if table.limit is None else table.limit
+    if isinstance(entry, Mapping) and "cost" in entry:
+        return _entry(request, pool, "character", name, entry).character[name], None
+    return None, _entry(request, pool, "limits", name, entry).limits[name]
+
+
+def _entry(request: Request, pool: str, section: str, name: str, value: Any) -> Request:
+    """A request of one entry, so that the entry is read just as it would be in that section."""
+    tables = {"opponent": dict(request.opponent), "weapon": dict(request.weapon), section: {name: value}}
+    made = from_mapping({"system": request.system, **tables})
+    place = request.place("npcs", "pools", pool)
+    Mistakes(*(place + text.removeprefix(f"{made.origin}: {section}") for text in made.mistakes)).raise_any()
+    return made
+
+
+def with_pools(problem: Problem, assembly: Assembly, pools: Sequence[Pool], plain: Request) -> Problem:
+    """The problem in which the picks are chosen too. `plain` is the request before `read_pools`."""
+    purchases, traits, rules = dict(problem.purchases), dict(problem.traits), list(problem.rules)
+    mistakes, exclusive = Mistakes(), _exclusive(assembly, pools, plain)
+    currency = assembly.game.own_currency or problem.currencies[0].name
+    for pool in pools:
+        entry = entry_path("npcs", "pools", pool.name)
+        for option in pool.options:
+            purchases[option.key], picked = Purchase(option.key, (0, 1)), x.Rank(option.key)
+            with mistakes.at(assembly.request.place("npcs", "pools", pool.name, "options", option.name)):
+                if option.limit:
+                    rules += _rules(option, option.limit, assembly, exclusive=option.name in exclusive, entry=entry)
+                elif option.name in traits:
+                    raise Mistake("has a price in the rules. Leave its cost out.")
+                else:
+                    costs = {currency: picked * (option.cost or 0)}
+                    traits[option.name] = Trait(option.name, "custom", picked, picked, costs=costs)
+        count = x.total(x.Rank(option.key) for option in pool.options)
+        rules.append(Rule(x.equal(count, pool.pick), f"Each NPC must pick {pool.pick} from {pool.name}.", entry))
+    mistakes.raise_any()
+    return replace(problem, purchases=purchases, traits=traits, rules=tuple(rules))
+
+
+def _rules(option: Option, limit: Limit, assembly: Assembly, *, exclusive: bool, entry: str) -> Iterator[Rule]:
+    picked, trait = x.Rank(option.key), assembly.problem.traits[option.name]
+    if limit.has is None and trait.purchase:
+        limit = replace(limit, has=True)  # a default that happens to meet the limit is no pick
+    for rule in limit_rules(option.name, limit, [option.name], assembly.game, assembly.draft):
+        yield Rule(x.implies(picked, rule.condition), f"Where it is picked, {rule.message}", entry)
+    if exclusive and trait.purchase:
+        yield Rule(x.implies(x.Has(option.name), picked), f"{option.name} must not be bought unless picked.", entry)
+
+
+def _exclusive(assembly: Assembly, pools: Sequence[Pool], plain: Request) -> set[str]:
+    """The options that an NPC can only have by picking them: nothing else names them or needs them."""
+    options = Counter(option.name for pool in pools for option in pool.options if option.limit)
+    named = {*assembly.character.entries, *map(assembly.game.resolve, plain.allow)}
+    named.update(name for names in assembly.limited.values() for name in names)
+    named.update(name for goal in assembly.problem.goals if goal.name in plain.goals for name in goal.subjects)
+    needed = {other for name in (*named, *options) for other in nx.descendants(assembly.needs, name)}
+    traits, held = assembly.problem.traits, assembly.character.ranks
+    free = {name for name, times in options.items() if times == 1 and not held.get(traits[name].purchase or "")}
+    return free - named - needed - {name for name in assembly.standing if traits[name].kind == "attribute"}
+
+
+def as_picked(
+    assembly: Assembly, pools: Sequence[Pool], plain: Request, npc: Evaluation
+) -> tuple[Assembly, Evaluation]:
+    """The NPC as if its request had named its picks and no other option, which is how reports and sheets show it."""
+    if not pools:
+        return assembly, npc
+    picks = [option for pool in pools for option in pool.picked(npc)]
+    own = {option.name: Holding(has=True, cost=option.cost) for option in picks if not option.limit}
+    left = {option.name for pool in pools for option in pool.options} - {option.name for option in picks}
+    traits = {name: trait for name, trait in npc.problem.traits.items() if trait.kind != "custom" or name not in left}
+    shown = assembly.draft.named - (left & _exclusive(assembly, pools, plain))
+    assembly = replace(
+        assembly,
+        request=replace(assembly.request, character={**assembly.request.character, **own}),
+        draft=replace(assembly.draft, named=shown),
+        problem=replace(assembly.problem, traits=traits, purchases=npc.problem.purchases),
+    )
+    return assembly, Evaluation(replace(npc.problem, traits=traits), npc.build, assembly.order)

@@ -1,0 +1,104 @@
+"""A roster: its NPCs side by side, and their odds against the party."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from charopt.report import sheet
+from charopt.report.document import Block, Line, Table, currency_name, number
+from charopt.result import Builds, Result, TraitResult
+
+_COLUMNS = 6
+"""As many NPCs as fit beside each other in a terminal."""
+_PLAIN_KINDS = ("attribute", "derived")
+
+
+def blocks(builds: Builds) -> Iterator[Block]:
+    for role, npcs in by_role(builds):
+        if npcs:
+            game = npcs[0]._basis.assembly.game.title if npcs[0]._basis else npcs[0].system
+            yield Line(f"{role['name']} ({game})", "title")
+            yield balance(role, npcs)
+            yield from comparison(npcs)
+        notes = dict.fromkeys([*role["notes"], *(note for npc in npcs for note in npc.notes)])
+        yield from (Line(note, "warning") for note in notes)
+    yield from odds(builds)
+    if builds.builds:
+        yield Line(f"Seed {builds.details['seed']}. Another --seed gives another roster.", "aside")
+
+
+def by_role(builds: Builds) -> Iterator[tuple[Mapping[str, Any], Sequence[Result]]]:
+    first = 0
+    for role in builds.details["roles"]:
+        yield role, builds.builds[first : first + role["found"]]
+        first += role["found"]
+
+
+def balance(role: Mapping[str, Any], npcs: Sequence[Result]) -> Line:
+    text = f"{len(npcs)} legal NPC{'s' * (len(npcs) > 1)} within the limits"
+    if "within" in role:
+        low, high = (number(end(npc.score or 0 for npc in npcs)) for end in (min, max))
+        scores = low if low == high else f"{low} to {high}"
+        text += f", scoring {scores}: within {number(role['within'])}% of the best, {number(role['best'])}"
+    return Line(f"{text}.", "good" if len(npcs) == role["wanted"] else "warning")
+
+
+def comparison(npcs: Sequence[Result]) -> Iterator[Table]:
+    """A column for each NPC of one role, in as many tables as it takes."""
+    tables = -(-len(npcs) // _COLUMNS)
+    width = -(-len(npcs) // tables)
+    for first in range(0, len(npcs), width):
+        yield _side_by_side(npcs[first : first + width], first + 1)
+
+
+def _side_by_side(npcs: Sequence[Result], first: int) -> Table:
+    groups: dict[str, dict[str, list[str]]] = {}
+    pools = {name: pool for npc in npcs for pool, names in npc.details["npc"]["picks"].items() for name in names}
+    picks: dict[str, dict[str, list[str]]] = {pool: {} for pool in npcs[0].details["npc"]["picks"]}
+    for index, npc in enumerate(npcs):
+        for trait in npc.traits:
+            group = (
+                picks[pools[trait.name]] if trait.name in pools else groups.setdefault(sheet.heading(trait.kind), {})
+            )
+            group.setdefault(trait.name, ["-"] * len(npcs))[index] = _cell(trait, npc)
+    goals = {alike[0].name: list(map(sheet.goal_value, alike)) for alike in zip(*(n.goals for n in npcs), strict=True)}
+    spent = {currency_name(name): [str(npc.spent[name]) for npc in npcs] for name in npcs[0].spent}
+    rows = []
+    for heading, lines in (*groups.items(), *picks.items(), ("Goals", goals), ("Spent", spent)):
+        if shown := [[f"  {name}", *map(_bare, cells)] for name, cells in lines.items() if set(cells) - {"-", "0"}]:
+            rows += [[heading, *[""] * len(npcs)], *shown]
+    columns = [f"#{place}" for place in range(first, first + len(npcs))]
+    total = ["Score", *(number(npc.score, 1) for npc in npcs)] if goals else ()
+    return Table([npcs[0].details["npc"]["role"], *columns], rows, frozenset(columns), total)
+
+
+def _cell(trait: TraitResult, npc: Result) -> str:
+    text = sheet.level_text(trait, npc) or "yes"
+    return "-" if text == "no" or (text == "0" and trait.kind not in _PLAIN_KINDS) else text
+
+
+def _bare(cell: str) -> str:
+    """A goal's number without its word, to keep the columns narrow."""
+    return cell.removeprefix("level ").removesuffix(" damage").removesuffix(" dice")
+
+
+def odds(builds: Builds) -> Iterator[Block]:
+    """Nothing for a roster without a party."""
+    rows = []
+    for npc in builds.builds:
+        if against := npc.details["npc"].get("versus"):
+            rows.append([npc.name, *[""] * 6])
+            rows += [[f"  {row['name']}", *_blow(row, ""), *_blow(row, "their_")] for row in against]
+    if rows:
+        yield Line("Odds against the party", "heading")
+        columns = ["NPC against", "Hits", "Damage", "With", "Is hit", "Takes", "From"]
+        yield Table(columns, rows, frozenset(["Hits", "Damage", "Is hit", "Takes"]))
+        text = (
+            "One attack each way: the chance that it gets past the defense, and the damage to expect, misses included."
+        )
+        yield Line(f"{text} Where two attacks are named, the first is the surest and the second the hardest.", "aside")
+        yield from (Line(member["note"], "aside") for member in builds.details["party"] if "note" in member)
+
+
+def _blow(row: Mapping[str, Any], side: str) -> list[str]:
+    attacks = dict.fromkeys(filter(None, (row[f"{side}hit_with"], row[f"{side}damage_with"])))
+    return [f"{row[f'{side}hit']:.1f}%", f"{row[f'{side}damage']:.2f}", ", ".join(attacks) or "-"]
