@@ -97,3 +97,23 @@ def show_entry(name: tuple[str, ...], as_json: bool, **options: Any) -> None:
         lines.append(Line(f"{entry['name']} ({entry['kind']})", "title"))
         lines += [Line(f"{label}: {text}", "item") for label, text in (entry["details"] | facts).items() if text]
     return show(lines)
+
+
+@catalog.command()
+@click.argument("name", nargs=-1, required=True, shell_complete=trait_names)
+@click.option("--depth", type=int, default=1, show_default=True, help="How many links to follow each way.")
+@click.option("--output", "-o", "outputs", type=FILE, multiple=True, help="Also write FILE: .svg, .html or .json.")
+@catalog_options
+def graph(name: tuple[str, ...], outputs: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+    """Draw what one trait defaults from and requires, and what it leads to."""
+    from rich.console import Console
+
+    from charopt.report.neighbourhood import as_tree
+
+    found = charopt.catalog_graph(" ".join(name), **options)
+    for path in outputs:
+        found.save(path)
+    if as_json:
+        show_json(found.to_dict())
+    else:
+        Console(highlight=False).print(as_tree(found))

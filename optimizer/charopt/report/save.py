@@ -9,6 +9,8 @@ from charopt.errors import Mistakes, RequestError
 from charopt.formats.files import write_text
 from charopt.formats.names import listing
 from charopt.report.gcs import as_sheet
+from charopt.report.markdown import as_markdown
+from charopt.report.page import as_page
 from charopt.result import Builds, Result
 
 
@@ -16,7 +18,7 @@ def as_json(result: Result | Builds) -> str:
     return json.dumps(result.to_dict(), indent=2) + "\n"
 
 
-WRITERS: dict[str, Callable[[Result | Builds], str]] = {".json": as_json}
+WRITERS: dict[str, Callable[[Result | Builds], str]] = {".json": as_json, ".md": as_markdown, ".html": as_page}
 # Formats that hold a single build.
 SINGLE_WRITERS: dict[str, Callable[[Result], str]] = {".gcs": as_sheet}
 

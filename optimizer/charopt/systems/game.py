@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from charopt.core.expr import Expr, Level
 from charopt.core.problem import Facts, Outcome, Problem, Share, Trait
+from charopt.errors import Mistake
 from charopt.formats.catalog import Catalog
 from charopt.formats.request import Request, Roll, unknown_option
 
@@ -123,6 +125,14 @@ class Game(ABC):
     def benefits(self) -> Iterable[tuple[Expr, str]]:
         """What a respec has to keep beside the levels, each with its name. Ask after `define`."""
         return ()
+
+    def surroundings(self, name: str) -> Request:
+        """A request that allows the trait and whatever may be linked with it, for `catalog graph`."""
+        names = [name]
+        for entry in self.listings():
+            with suppress(Mistake):  # a family, a weapon or a goal
+                names.append(self.resolve(entry.name))
+        return replace(self.request, allow=tuple(dict.fromkeys(names)))
 
     def attacks(self, draft: Draft) -> Sequence[str]:
         """The traits in the draft that `damage` and `hit` can measure."""

@@ -17,11 +17,13 @@ from charopt.systems.draft import Draft
 from charopt.systems.game import Game, Listing, level_outcome
 from charopt.systems.gurps import checks, dice, listings
 from charopt.systems.gurps.book import Book
-from charopt.systems.gurps.definitions import POINTS, Definition, Scope
+from charopt.systems.gurps.definitions import POINTS, Definition, Scope, SkillDef
 from charopt.systems.gurps.entries import AttributeEntry, Campaign, CampaignEntry
 from charopt.systems.gurps.sheets.library import Library
+from charopt.systems.gurps.sheets.row_skills import RowTechnique
 from charopt.systems.gurps.sheets.setting import ENCUMBRANCE, SKILL_ENCUMBRANCE, tech_level_in
 from charopt.systems.gurps.stepping_stones import stepping_stones
+from charopt.systems.gurps.technique_definitions import TechniqueDef
 from charopt.systems.gurps.techniques import Techniques
 
 
@@ -138,6 +140,23 @@ class Gurps(Game):
         yield from listings.listings(self.book)
         yield from self.techniques.listings()
         yield from self.library.lists.listings()
+
+    def surroundings(self, name: str) -> Request:
+        request = super().surroundings(name)
+        techniques = self.techniques.around(self.definition(name))
+        return replace(request, allow=(*request.allow, *techniques), campaign={"cinematic": True})
+
+    def difficulty(self, name: str) -> str:
+        """The letters that a stat block gives a skill, a spell or a technique."""
+        match self.definition(name):
+            case SkillDef(difficulty=letters):
+                return "WC" if letters == "W" else letters
+            case TechniqueDef(hard=hard):
+                return "H" if hard else "A"
+            case RowTechnique(row=row):
+                return row.difficulty.upper()
+            case _:
+                return ""
 
     def _requested(self) -> Iterator[str]:
         """The request's names as written, but for those that it forbids."""

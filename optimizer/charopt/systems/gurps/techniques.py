@@ -69,6 +69,15 @@ class Techniques:
             return replace(found, built_on=(*found.built_on, *found.alternatives))
         return found
 
+    def around(self, trait: Definition) -> Iterator[str]:
+        """Each technique on `trait` as its base or, where that cannot be, on its first base."""
+        for technique in self.names():
+            if technique != TARGETED_ATTACK:
+                own = self._book.version(technique, trait)
+                for version in [own] if own else self._book.bases(technique)[:1]:
+                    if found := self._book.known(version.name):
+                        yield found.name
+
     def _described(self, name: str) -> Definition:
         """A technique from a GCS file keeps its own numbers, and takes from the catalog what it does in a fight."""
         trait = self._game.definition(name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
@@ -222,6 +223,22 @@ class WorldOfDarkness(Game):
         for option in roll.options:
             raise unknown_option(option)
         return [level_outcome(draft.traits[name])]
+
+    def surroundings(self, name: str) -> Request:
+        """For the first kind of character that can have the trait."""
+        kinds = (kind for kind, entry in self.book.kinds.items() if not entry.banned)
+        games = (WorldOfDarkness(replace(self.request, campaign={"kind": kind}), self.catalog) for kind in kinds)
+        game = next((game for game in games if not game._not_offered(game.resolve(name))), self)
+        others = (each for each in super().surroundings(name).allow if not game._not_offered(game.resolve(each)))
+        return replace(game.request, allow=(name, *others))
+
+    def categories(self) -> dict[str, list[str]]:
+        """The attributes and abilities under the headings of a sheet: Physical, Talents and so on."""
+        book, sections = self.book, ("attributes", "abilities")
+        found: dict[str, list[str]] = {pool: [] for section in sections for pool in book.pools(section)}
+        for name, rated in (each for section in sections for each in book.ratings(section)):
+            found[book.pool_of(rated)].append(name)
+        return found
 
     def attacks(self, draft: Draft) -> Sequence[str]:
         # Any opponent will do here: another NPC's numbers are all known when they meet.

@@ -1,0 +1,65 @@
+"""`charopt catalog graph`: what one trait leans on, and what leans on it."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from charopt.errors import Mistake, RequestError
+from charopt.formats.names import quoted
+from charopt.formats.request import from_mapping
+from charopt.report.links import Link, Links
+from charopt.report.neighbourhood import Neighbourhood
+from charopt.systems.assemble import assemble, open_game
+
+_DEEPEST = 20
+_MOST_OPTIONS = 12
+
+
+def catalog_graph(
+    name: str, system: str = "gurps", *, depth: int = 1, catalogs: Iterable[str | os.PathLike[str]] = ()
+) -> Neighbourhood:
+    """The defaults, bases, bonuses and prerequisites up to `depth` links from a trait, in both directions.
+
+    A prerequisite that many traits could meet, such as "any six spells", is given in words and not followed.
+    """
+    if not 1 <= depth <= _DEEPEST:
+        raise RequestError(f"--depth is {depth}. Give a number from 1 to {_DEEPEST}.")
+    request, game = open_game(from_mapping({"system": system, "catalogs": [os.fspath(path) for path in catalogs]}))
+    if request.mistakes:
+        raise RequestError(*request.mistakes)
+    try:
+        name = game.resolve(written := name)
+    except Mistake as mistake:
+        raise RequestError(f"{quoted(written)} {mistake}") from None
+    assembly = assemble(game.surroundings(name))
+    traits, reader = assembly.problem.traits, Links(assembly)
+    to: dict[str, list[Link]] = {}
+    away: dict[str, list[Link]] = {each: [] for each in traits}
+    for each in (each for each, trait in traits.items() if trait.listed or each == name):
+        found = reader.to(each)
+        broad = sum(link.kind == "option" for link in found) > _MOST_OPTIONS
+        to[each] = [link for link in found if not (broad and link.kind == "option")]
+        for link in to[each]:
+            away[link.source].append(link)
+
+    def follow(links: dict[str, list[Link]], far_end: Callable[[Link], str]) -> tuple[Link, ...]:
+        """Breadth first, so that each trait is reached by its shortest way. Only the first way to it is kept."""
+        kept: list[Link] = []
+        seen, rim = {name}, [name]
+        for _ in range(depth):
+            reached = []
+            for near in rim:
+                onward = [link for link in links.get(near, ()) if far_end(link) not in seen]
+                kept += onward
+                reached += dict.fromkeys(map(far_end, onward))
+                seen.update(reached)
+            rim = reached
+        return tuple(kept)
+
+    before, after = follow(to, lambda link: link.source), follow(away, lambda link: link.target)
+    names = dict.fromkeys([name, *(link.source for link in before), *(link.target for link in after)])
+    facts: dict[str, dict[str, Any]] = {
+        each: {"kind": traits[each].kind, "requires": traits[each].requires_text, "source": traits[each].facts.source}
+        for each in names
+    }
+    return Neighbourhood(request.system, game.title, name, facts, before, after, tuple(request.inputs))
