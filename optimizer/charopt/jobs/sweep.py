@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING
 
 from charopt.core.evaluator import Evaluation
@@ -70,13 +71,6 @@ def _budgets(start: int, stop: int, step: int) -> range:
     return budgets
 
 
-def with_less(problem: Problem, amount: int) -> Problem:
-    """The problem with a budget that is lower by `amount`."""
-    main, *others = problem.currencies
-    assert main.available is not None
-    return replace(problem, currencies=(replace(main, available=main.available - amount), *others))
-
-
 class Sweep:
     """The searches at rising `budgets`, for a request that is prepared at the last of them."""
 
@@ -91,6 +85,8 @@ class Sweep:
         """Set where a budget has no build, if it is proved."""
 
     def problem(self, budget: int) -> Problem:
+        from charopt.solver.series import with_less
+
         return with_less(self.prepared.problem, self.budgets[-1] - budget)
 
     def solve(self) -> list[Solution]:
@@ -115,22 +111,20 @@ class Sweep:
 
     def _descend(self, found: dict[int, Solution]) -> None:
         """A proved build is the best at every budget down to its price, and "impossible" holds all the way down."""
-        from charopt.solver.search import solve
+        from charopt.solver.series import Series
 
+        series = Series(self.prepared.problem)
         last: Solution | None = None
         for done, budget in enumerate(reversed(self.budgets)):
             if not last or not self._settles(last, budget):
-                words = f"Budget {budget}: {done} of {len(self.budgets)} done"
-                self._tell(words)
-                start = last.evaluation.build if last and last.evaluation else self.prepared.start
-                last = solve(
-                    self.problem(budget), self.seconds, start=start, progress=lambda *_, w=words: self._tell(w)
-                )
+                tell = partial(self._tell, f"Budget {budget}: {done} of {len(self.budgets)} done")
+                tell()
+                last = series.solve(self.budgets[-1] - budget, self.seconds, start=self.prepared.start, progress=tell)
             found[budget] = last
             if last.interrupted:
                 raise KeyboardInterrupt
 
-    def _tell(self, words: str) -> None:
+    def _tell(self, words: str, *_: object) -> None:
         if self.progress:
             self.progress(words)
 
