@@ -51,7 +51,7 @@ class Gurps(Game):
         self._standing = {name: None for name, entry in attributes.items() if entry.standing}
         checks.check_keys(self.book)
         self.library = Library(self, sheet)
-        if sheet:
+        if self.library.character:
             self._standing = dict.fromkeys(self.library.on_sheet)
         for name in self._requested():
             self.book.mention(name)

@@ -23,25 +23,31 @@ from charopt.systems.gurps.sheets.row_skills import bases_of
 from charopt.systems.gurps.sheets.row_traits import RowTrait
 from charopt.systems.gurps.sheets.setting import BASIC_LIFT, DODGE, ENCUMBRANCE, MOVE, Setting
 from charopt.systems.gurps.sheets.spell_counts import SpellCounts, is_named, needed
+from charopt.systems.gurps.templates.application import Application
+from charopt.systems.gurps.templates.stated import read_templates, starting_sheet
 
 if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps
 
 
 class Library:
-    """A name means the sheet's row if there is one, else a list's, else the catalog's trait."""
+    """A name means the sheet's row if there is one, else a template's, else a list's, else the catalog's trait."""
 
     def __init__(self, game: Gurps, sheet: Sheet | None) -> None:
         self.game = game
+        if templates := read_templates(game.request, in_play=game.in_play):
+            sheet = starting_sheet(sheet, templates, game.book)
         carries = bool(sheet and Scales(sheet.weight_unit).total(sheet.equipment))
         self.setting = Setting(_attribute_names(sheet), game.campaign.tech_level, sheet, carries)
         self.converter = Converter(game.book, self.setting, self._providers)
         self.character = SheetCharacter(sheet, self.converter) if sheet else None
         self.lists = Lists(read_lists(game.request.catalogs), self.converter)
         self.on_sheet = self.character.definitions if self.character else {}
+        self.application = Application(game.request, templates, self.converter, self.on_sheet) if templates else None
+        self.offered = self.application.definitions if self.application else {}
         self._converted: dict[str, Definition] = {}
         spells = {each.name: each.row for each in self.lists.entries if isinstance(each.row, SpellRow)}
-        known = {name: row for name, each in self.on_sheet.items() if (row := spell_of(each.subject))}
+        known = {name: row for name, each in (self.offered | self.on_sheet).items() if (row := spell_of(each.subject))}
         self._spells = spells | known
         self._spells_named: dict[str, list[str]] = {}
         for name, row in self._spells.items():
@@ -51,9 +57,12 @@ class Library:
         }
 
     def find(self, name: str) -> Definition | None:
+        return self._own(name) or self._convert(self.lists.find(name))
+
+    def _own(self, name: str) -> Definition | None:
         if self.character and (own := self.character.spellings.get(fold(name))):
             return self.on_sheet[own]
-        return self._convert(self.lists.find(name))
+        return self.application.find(name) if self.application else None
 
     def fill(self, name: str) -> Definition | None:
         """What the lists make of a name that nothing else knows."""
@@ -62,8 +71,8 @@ class Library:
     def _convert(self, entry: Entry | None) -> Definition | None:
         if entry is None:
             return None
-        if self.character and (own := self.character.spellings.get(fold(entry.name))):
-            return self.on_sheet[own]
+        if own := self._own(entry.name):
+            return own
         if entry.name not in self._converted:
             self._converted[entry.name] = self.converter.definition(entry.row, entry.name, entry.twin, on_sheet=False)
         return self._converted[entry.name]
@@ -75,6 +84,7 @@ class Library:
 
     def names(self) -> Iterator[str]:
         yield from self.on_sheet
+        yield from self.offered
         yield from self.lists.names()
 
     def _providers(self, row: Buyable) -> Iterator[str]:
@@ -105,10 +115,11 @@ class Library:
 
         own = [*self.on_sheet.values(), *(found for name in self.game.book.mentioned for found in self._known(name))]
         listed = (self._convert(each) for each in self.lists.entries if wanted.name.matches(each.row.name))
-        return fitting(own) or fitting(self._known(default_name(wanted))) or fitting(listed)
+        offered = fitting(self.offered.values())
+        return fitting(own) or offered or fitting(self._known(default_name(wanted))) or fitting(listed)
 
     def _traits(self, test: Prereq) -> list[str]:
-        if own := [name for name, each in self.on_sheet.items() if is_trait(test, each.subject)]:
+        if own := [name for name, each in (self.on_sheet | self.offered).items() if is_trait(test, each.subject)]:
             return own
         listed = (
             self._convert(each)
@@ -126,6 +137,8 @@ class Library:
         if self.character:
             new = [name for name in definitions if name not in self.on_sheet and name not in self.game.standing()]
             wanted = {*scope.draft.named, *(needed for name in new for needed in self.game.needs(name))}
+            if self.application:
+                self.application.prepare(scope, definitions, self.game.definition)
             self.character.settle(scope, definitions, wanted)
 
     def _add_counted_spells(self, scope: Scope, definitions: dict[str, Definition]) -> None:
@@ -141,7 +154,7 @@ class Library:
                 return not any(is_trait(test, each.subject) for each in definitions.values())
             rows = (
                 each.row
-                for each in self.on_sheet.values()
+                for each in (self.on_sheet | self.offered).values()
                 if isinstance(each, RowTrait) and is_trait(test, each.subject)
             )
             return test.level.compare in ("", "at_least") and any(test.level.matches(row.levels) for row in rows)
@@ -161,6 +174,8 @@ class Library:
         """Once every definition is in the draft."""
         if self.character:
             self.character.finish(scope)
+        if self.application:
+            self.application.finish(scope, self.game.catalog)
         draft = scope.draft
         for name, each in scope.definitions.items():
             spell = self.find(f"{name} (Spell)") if name in draft.named else None
@@ -171,6 +186,8 @@ class Library:
                 continue
             if uncomputed(each.subject.row, self.setting):
                 draft.notes.append((x.Has(name), f"A prerequisite of {name} cannot be computed, and is taken as met."))
+            if self.application and self.application.governs(name):
+                continue
             if isinstance(each, RowTrait) and each.kind in ("disadvantage", "quirk") and name not in draft.named:
                 users = [
                     other for other in scope.definitions if other in draft.scope and name in self.game.needs(other)

@@ -14,16 +14,17 @@ from charopt.core.skills import Learner, best
 from charopt.formats.gcs.blank import attribute_definitions, blank_sheet, humanoid, natural_attacks, sparse
 from charopt.formats.gcs.damage import PROGRESSIONS
 from charopt.formats.gcs.fields import Json
-from charopt.formats.gcs.ids import Ids, Object, letter_of, objects
+from charopt.formats.gcs.ids import Ids, Object, objects
 from charopt.formats.gcs.rows import LearnedRow, Row, SkillRow, SpellRow, TraitRow
 from charopt.formats.names import listing
 from charopt.systems.assemble import Assembly
+from charopt.systems.gurps.book import DEFENSES
 from charopt.systems.gurps.definitions import POINTS, AdvantageDef, AttributeDef, Definition, SkillDef
 from charopt.systems.gurps.game import Gurps
 from charopt.systems.gurps.sheets.attributes import RowAttribute
 from charopt.systems.gurps.sheets.features import RowSubject, name_of, specialties_of
 from charopt.systems.gurps.sheets.row_skills import Candidate, RowSkill, RowTechnique, sources
-from charopt.systems.gurps.sheets.row_traits import RowTrait
+from charopt.systems.gurps.sheets.row_traits import FixedTrait, RowTrait
 from charopt.systems.gurps.sheets.setting import DODGE
 from charopt.systems.gurps.sheets.stored import is_stored
 from charopt.systems.gurps.technique_definitions import CombinationDef, TechniqueDef
@@ -139,6 +140,7 @@ class SheetWriter:
             each
             for name, each in definitions.items()
             if (name in values.problem.purchases and values.rank(name) > 0)
+            or (isinstance(each, FixedTrait) and name in self.library.offered)
             or (name in self.assembly.draft.named and values.level(name) is not None)
         ]
         for each in pending:
@@ -157,21 +159,21 @@ class SheetWriter:
                 if values.level(base.name) is not None and all(base is not other for other in pending)
             ]
         names = {each.name for each in pending if not isinstance(each, AdvantageDef) or values.has(each.name)}
-        return (each for name, each in definitions.items() if name in names and name not in self.rows)
+        order = dict.fromkeys([*(self.library.application.order if self.library.application else ()), *definitions])
+        return (definitions[name] for name in order if name in names and name not in self.rows)
 
     def _add_rows(self) -> None:
         containers: dict[Row, Object] = {}
+        application = self.library.application
         for each in list(self._wanted()):
-            if isinstance(each.subject, RowSubject) and isinstance(each, RowTrait | RowSkill | RowTechnique):
-                into = None
-                for container in (
-                    self.game.application.containers_of(each.name, self.values) if self.game.request.templates else ()
-                ):
+            if isinstance(each.subject, RowSubject) and each.subject.kind not in DEFENSES:
+                row, into = each.subject.row, None
+                for container in application.containers_of(each.name, self.values) if application else ():
                     if container not in containers:
                         emptied = _copied(container, {**container.raw, "children": []})
-                        containers[container] = self._append(emptied, _letter(each.row, container=True), into)
+                        containers[container] = self._append(emptied, _letter(row, container=True), into)
                     into = containers[container]["children"]
-                self.rows[each.name] = self._append(self._from_row(each), _letter(each.row), into)
+                self.rows[each.name] = self._append(self._from_row(each, row), _letter(row), into)
             elif isinstance(each, AdvantageDef):
                 self.rows[each.name] = self._append(self.catalog.advantage(each), "t")
             elif isinstance(each, SkillDef):
@@ -181,14 +183,12 @@ class SheetWriter:
         for name, trait in self.assembly.problem.traits.items():
             if trait.kind == "custom":
                 self.rows[name] = self._append(sparse(name=name, base_points=self._price(name)), "t")
-        for key, letter in (("equipment", "e"), ("notes", "n")):
-            for row in self.game.application.extras(key) if self.game.request.templates else ():
-                self._append(cast("Object", copy.deepcopy(row)), letter_of(dict(row), letter))
 
-    def _from_row(self, definition: RowTrait | RowSkill | RowTechnique) -> Object:
-        row = definition.row
+    def _from_row(self, definition: Definition, row: Row) -> Object:
         raw = _copied(row, row.raw)
         self._set_bought(raw, definition)
+        if isinstance(definition, RowTrait) and definition.row.levels.denominator != 1:
+            raw["levels"] = self.values.level(definition.name)
         if isinstance(row, LearnedRow) and row.tech_level == "":
             raw["tech_level"] = self.data["profile"].get("tech_level") or str(self.game.campaign.tech_level)
         if isinstance(row, SkillRow) and row.base and row.base.specialization.compare == "is":
@@ -257,7 +257,7 @@ class SheetWriter:
             owed = price - reading.values.spent[POINTS]
             if not gaps and not owed:
                 break
-            # Whatever follows from a wrong level is wrong too, so only the first in the order of computing is corrected.
+            # Whatever follows from a wrong level is wrong too, and is put right with it.
             roots = [name for name in gaps if not any(each in gaps for each in self.scope.definitions[name].needs())]
             for name in roots or list(gaps)[:1] or [""]:
                 if "default" in (raw := self.rows.get(name, {})):

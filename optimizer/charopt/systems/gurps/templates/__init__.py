@@ -1,0 +1,1 @@
+"""Applying GCS templates: the solver makes the picks."""

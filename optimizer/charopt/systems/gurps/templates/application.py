@@ -1,0 +1,314 @@
+"""A request's templates as purchases and rules.
+
+Each option of a pick is a purchase of its own. A trait's rank is what the options that list it add up to, or more
+where the request may buy the trait anyway.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from charopt.core import expr as x
+from charopt.core.evaluator import Evaluation
+from charopt.core.expr import Expr
+from charopt.core.problem import Trait
+from charopt.formats.catalog import Catalog, Entry
+from charopt.formats.gcs.costs import trait_cost
+from charopt.formats.gcs.documents import Document
+from charopt.formats.gcs.rows import Row, TraitRow
+from charopt.formats.names import fold, listing, quoted, split
+from charopt.formats.request import Request
+from charopt.systems.gurps.definitions import POINTS, Definition, Scope
+from charopt.systems.gurps.sheets import row_traits
+from charopt.systems.gurps.sheets.converter import Converter, is_unpriced
+from charopt.systems.gurps.sheets.row_traits import RowTrait
+from charopt.systems.gurps.templates import prose, sizes
+from charopt.systems.gurps.templates.merging import Merged, Merger, identity, is_alternative, is_certain
+from charopt.systems.gurps.templates.picks import Group, Offer, Part, everything, read_picks, stored_price
+
+
+class TemplatesEntry(Entry):
+    one_grade: tuple[str, ...] = ()
+    """Traits that come in grades, of which a character has one."""
+
+
+class Application:
+    """Call `prepare` before the scope's definitions are added to the draft, and `finish` after."""
+
+    def __init__(
+        self, request: Request, templates: Sequence[Document], converter: Converter, sheet: Mapping[str, Definition]
+    ) -> None:
+        self.top, self.sheet = read_picks(request, templates), sheet
+        self._converter, self._multiplicative = converter, converter.setting.multiplicative
+        offers = [part for part in everything(self.top) if isinstance(part, Offer)]
+        merger = Merger(offers, converter, sheet)
+        self.traits, self._spellings = merger.traits, merger.spellings
+        self._merged = {offer: merged for merged in self.traits.values() for offer in merged.offers}
+        self._free: set[str] = set()
+        """What the request may buy beyond the picks."""
+        self._options: dict[Group, list[Part]] = {}
+        self._live: dict[Part, None] = {}
+        """The parts that may be taken, in file order."""
+        self._taken: dict[Part, Expr] = {}
+        self._sizes: dict[Offer, Expr] = {}
+        """The points of a skill, or the ranks of a trait, that an offer gives."""
+
+    def find(self, name: str) -> Definition | None:
+        own = self._spellings.get(fold(name))
+        return self.traits[own].definition if own else None
+
+    @property
+    def definitions(self) -> dict[str, Definition]:
+        """Of all that the templates list, whether a pick can reach it or not."""
+        return {name: merged.definition for name, merged in self.traits.items() if not merged.on_sheet}
+
+    @property
+    def order(self) -> list[str]:
+        """The traits that may be taken, as the files list them."""
+        return [self._merged[part].definition.name for part in self._live if isinstance(part, Offer)]
+
+    def governs(self, name: str) -> bool:
+        return name in self.traits and bool(self._offers(self.traits[name]))
+
+    def prepare(self, scope: Scope, definitions: dict[str, Definition], lookup: Callable[[str], Definition]) -> None:
+        """Put what may be taken into `definitions`, which are those of `scope`. Nothing else is bought for it."""
+        self._free = set(definitions)
+        self._live = dict.fromkeys(self._reach(self.top, scope.draft.named))
+        for merged in dict.fromkeys(self._merged[part] for part in self._live if isinstance(part, Offer)):
+            definition, offers = merged.definition, self._offers(merged)
+            if isinstance(definition, RowTrait):
+                certain = sizes.combined(merged, {offer: self._stored(offer) for offer in offers})
+                top = max(certain + definition.first_level - 1, *(int(getattr(o.row, "levels", 0)) for o in offers))
+                definition = replace(definition, last_level=max(definition.last_level, top))
+                shared = any(map(is_alternative, offers[0].around))
+                rises = definition.name in self._free and definition.row.points_per_level > 0 and not shared
+                # Naming a disadvantage asks for it within the picks, not for points on top of them.
+                if not rises and (shared or certain or sizes.price(definition, 1) < 0):
+                    self._free.discard(definition.name)
+                if len(offers) == 1 and is_certain(offers[0]) and not rises:
+                    definition = row_traits.fixed(definition, self._multiplicative)
+            definitions[definition.name] = definition
+            definitions |= {name: lookup(name) for name in getattr(definition, "defenses", ())}
+        scope.draft.scope = dict.fromkeys(definitions)
+
+    def _offers(self, merged: Merged) -> list[Offer]:
+        return [offer for offer in merged.offers if offer in self._live]
+
+    def _reach(self, parts: Sequence[Part], named: Collection[str]) -> Iterator[Part]:
+        for part in parts:
+            if isinstance(part, Offer) and self._on_sheet(self._merged[part]):
+                continue
+            yield part
+            if isinstance(part, Group):
+                if part.amount:
+                    self._options[part] = [each for each in part.options if self._is_open(each, part, named)]
+                yield from self._reach(self._options.get(part, part.parts), named)
+
+    def _on_sheet(self, merged: Merged) -> bool:
+        """Whether it is a trait that the sheet has, and that cannot be had twice."""
+        row = merged.offers[0].row
+        if not isinstance(row, TraitRow) or merged.adds_up or row.unfilled:
+            return False
+        theirs = (each.row for each in self.sheet.values() if isinstance(each, RowTrait))
+        return identity(row) in map(identity, theirs)
+
+    def _is_open(self, option: Part, group: Group, named: Collection[str]) -> bool:
+        """Where no count has to be filled, what is free, or pays without limit, is taken only on request."""
+        assert group.amount
+        if isinstance(option, Offer) and self._on_sheet(self._merged[option]):
+            return False
+        if option.required or group.amount == prose.NOTHING:
+            return option.required
+        if isinstance(option, Offer) and self._merged[option].definition.name in named:
+            return True
+        price = stored_price(option)
+        if group.amount.is_open and price < 0:
+            return False
+        unpriced = isinstance(option.row, TraitRow) and not price and not option.row.points_per_level
+        return not (unpriced and isinstance(option, Offer) and (group.amount.unit == "points" or not group.amount.low))
+
+    def _own(self, offer: Offer) -> Definition:
+        """The offer's row by itself, at its own prices."""
+        merged = self._merged[offer].definition
+        if not isinstance(merged, RowTrait) or merged.row is offer.row:
+            return merged
+        return self._converter.definition(offer.row, merged.name, self._converter.twin(offer.row), on_sheet=False)
+
+    def _stored(self, offer: Offer) -> int:
+        own = self._own(offer)
+        return max(own.stored_rank, int(not is_certain(offer))) if isinstance(own, RowTrait) else offer.row.points  # type: ignore[union-attr]
+
+    def finish(self, scope: Scope, catalog: Catalog) -> None:
+        draft = scope.draft
+        bought = [
+            each for each in self.traits.values() if self._offers(each) and each.definition.name in draft.purchases
+        ]
+        self._waive(scope)
+        self._sizer = sizes.Sizer(scope, self._free)
+        for merged in bought:
+            self._sizer.add(merged, {offer: self._stored(offer) for offer in self._offers(merged)})
+        for part in self.top:
+            self._take(scope, part, x.TRUE)
+        for merged in bought:
+            self._tie(scope, merged)
+        self._exclude(scope, catalog.entry("settings", "templates", TemplatesEntry).one_grade)
+        draft.notes += self._notes(scope)
+
+    def _take(self, scope: Scope, part: Part, taken: Expr) -> Expr:
+        """Record that a part is had while `taken` holds, and give what it costs."""
+        if part not in self._live:
+            return x.ZERO
+        self._taken[part] = taken
+        if isinstance(part, Offer):
+            self._sizes[part] = taken * self._stored(part)
+            return taken * sizes.price(self._own(part), self._stored(part))
+        assert isinstance(part, Group)
+        if part.amount:
+            return self._pick(scope, part, taken)
+        cost = x.total([self._take(scope, each, taken) for each in part.parts])
+        if isinstance(part.row, TraitRow) and is_alternative(part):
+            prices = [trait_cost(row, multiplicative=self._multiplicative) for row in (part.row, *part.row.children)]
+            saving = taken * (prices[0] - sum(prices[1:]))
+            name = f"{part.key} (alternative abilities)"
+            scope.draft.add(Trait(name, "advantage", taken, taken, costs={POINTS: saving}, listed=False))
+            cost += saving
+        return cost
+
+    def _pick(self, scope: Scope, group: Group, taken: Expr) -> Expr:
+        draft, amount, options = scope.draft, group.amount, self._options[group]
+        assert amount
+        edited = {each: self._own(each) for each in options if isinstance(each, Offer) and amount.unit == "points"}
+        others = [stored_price(each) for each in options if each not in edited]
+        choices = self._sizer.choices(amount, edited, others)
+        costs, rules = [], []
+        for number, option in enumerate(options, 1):
+            key = f"{group.key}: {number}. {option.label}"
+            if isinstance(option, Offer) and option in choices:
+                size = self._sizes[option] = draft.buy(key, [0, *choices[option]], bookkeeping=True)
+                self._taken[option] = x.at_least(size, 1)
+                costs.append(sizes.cost(edited[option], size, choices[option]))
+            else:
+                costs.append(self._take(scope, option, draft.buy(key, (0, 1), bookkeeping=True)))
+            rules.append(x.at_most(self._taken[option], taken) if taken != x.TRUE else x.TRUE)
+            if option.required:
+                draft.require(self._taken[option], f"[choices] takes {option.label} from {group.title}.")
+        total = x.total(costs if amount.unit == "points" else map(self._taken.__getitem__, options))
+        rules += [] if amount.low is None else [x.at_least(total, taken * amount.low)]
+        rules += [] if amount.high is None else [x.at_most(total, taken * amount.high)]
+        draft.require(x.all_of(rules), self._complaint(scope, group))
+        return x.total(costs)
+
+    def _complaint(self, scope: Scope, group: Group) -> str:
+        assert group.amount
+        options = self._options[group]
+        text = f"The pick {group.title} takes {group.amount.words}"
+        traits = (scope.draft.traits[self._merged[each].definition.name] for each in options if isinstance(each, Offer))
+        barred = [trait for trait in traits if self._given_certain(trait.requires) == x.FALSE]
+        if not options:
+            text += ", but offers nothing that can be taken"
+        else:
+            text += f" from its {len(options)}" + " options" * (group.amount.unit == "points")
+        if barred:
+            text += f", of which {len(barred)} lack a prerequisite ({barred[0].name} needs {barred[0].requires_text})"
+        return f"{text}. [choices] can change that, under {quoted(group.key)}."
+
+    def _tie(self, scope: Scope, merged: Merged) -> None:
+        """The rule that a trait has what its offers give."""
+        draft, name, offers = scope.draft, merged.definition.name, self._offers(merged)
+        certain = sizes.combined(merged, {offer: self._stored(offer) for offer in offers})
+        certain += draft.held.get(name, 0)
+        optional = [offer for offer in offers if not is_certain(offer)]
+        given = x.total(self._sizes[offer] for offer in optional) + certain
+        once = [self._taken[offer] for offer in optional if not sizes.adds(merged, offer)]
+        if once and (len(once) > 1 or certain):
+            draft.require(x.at_most(x.total(once), int(not certain)), f"{name} can be taken only once.")
+        files = listing(dict.fromkeys(offer.file for offer in offers), "and")
+        free = name in self._free
+        draft.require(x.at_least(x.Rank(name), given), f"{name} has to have what {files} gives it.")
+        if not free:
+            draft.require(x.at_most(x.Rank(name), given), f"{name} has only what {files} gives it, unless it is named.")
+        values = self._sizer.totals(merged, certain)
+        draft.purchases[name] = replace(draft.purchases[name], values=values, bookkeeping=not free)
+        if free and certain:
+            draft.held[name] = certain
+
+    def _given_certain(self, condition: Expr) -> Expr:
+        def known(reference: x.Reference) -> Expr:
+            merged = self.traits.get(reference.name) if isinstance(reference, x.Has) else None
+            had = merged and any(is_certain(each) and self._stored(each) for each in self._offers(merged))
+            return x.TRUE if had else reference
+
+        return x.substitute(condition, known)
+
+    def _waive(self, scope: Scope) -> None:
+        """GCS only warns about prerequisites, and templates that lean on another one leave them unmet."""
+        draft, unmet = scope.draft, []
+        for name, merged in self.traits.items():
+            certain = not merged.on_sheet and any(map(is_certain, self._offers(merged)))
+            if certain and self._given_certain(draft.traits[name].requires) == x.FALSE:
+                unmet.append(f"{name} ({draft.traits[name].requires_text})")
+                draft.add(replace(draft.traits[name], requires=x.TRUE))
+        if unmet:
+            text = (
+                f"The template does not meet these prerequisites of its own, which are waived: {listing(unmet, 'and')}."
+            )
+            draft.notes.append((x.TRUE, text))
+
+    def _exclude(self, scope: Scope, graded: Collection[str]) -> None:
+        """Of the versions of one trait, the picks take one, and none beside one that the character has anyway."""
+        versions: dict[object, list[tuple[Definition, bool]]] = {}
+        offered = ((each.definition, self._offers(each)) for each in self.traits.values())
+        rows = [(each, any(map(is_certain, offers))) for each, offers in offered if offers]
+        for each, certain in (*rows, *((each, True) for each in self.sheet.values())):
+            if isinstance(each, RowTrait):
+                family = fold(split(each.row.name)[0].partition(",")[0])
+                if family in map(fold, graded):
+                    versions.setdefault(family, []).append((each, certain))
+                elif not each.row.can_level:
+                    versions.setdefault(identity(each.row), []).append((each, certain))
+        for found in (found for found in versions.values() if len(found) > 1):
+            optional = x.total(x.Has(each.name) for each, certain in found if not certain)
+            room = 0 if any(certain for _, certain in found) else 1
+            names = listing([each.name for each, _ in found], "and")
+            scope.draft.require(x.at_most(optional, room), f"{names} are alternatives, of which only one is taken.")
+
+    def _notes(self, scope: Scope) -> Iterator[tuple[Expr, str]]:
+        for part in everything(self.top):
+            around = (self._taken[each] for each in (part, *part.around[::-1]) if each in self._taken)
+            shown = part in self._live or (part.parent in self._live and part.parent.amount != prose.NOTHING)
+            if isinstance(part, Group) and part.remark and shown:
+                yield next(around), part.remark
+        blanks: dict[str, list[str]] = {}
+        for name, merged in self.traits.items():
+            row = merged.offers[0].row
+            certain = sum(map(is_certain, merged.offers))
+            if not merged.adds_up and not row.unfilled and certain + self._on_sheet(merged) > 1:
+                if not all(sizes.adds(merged, offer) for offer in merged.offers[1:certain]) or self._on_sheet(merged):
+                    yield x.TRUE, f"{row.name} comes from two places, and is had and paid for once."
+            if name in scope.definitions and not merged.on_sheet:
+                for blank in row.unfilled:
+                    blanks.setdefault(blank, []).append(name)
+                if isinstance(row, TraitRow) and is_unpriced(row):
+                    yield x.Has(name), f"{name} counts as 0 points: its price depends on modifiers to choose in GCS."
+        for blank, names in blanks.items():
+            yield x.any_of(map(x.Has, names)), f"The placeholder @{blank}@ is unfilled. [placeholders] can fill it."
+
+    def containers_of(self, name: str, values: Evaluation) -> list[Row]:
+        """Where a trait stands on a sheet, from the outermost. As in GCS, the container of a pick is gone."""
+        merged = self.traits.get(name)
+        offers = [each for each in (self._offers(merged) if merged else ()) if values.value(self._taken[each])]
+        # One that is bought outside the picks still needs the containers whose modifiers it was priced with.
+        groups = offers[0].around if offers else merged.offers[0].around if merged else []
+        return [
+            self._container(group)
+            for group in groups
+            if getattr(group.row, "modifiers", ()) or (offers and not group.amount)
+        ]
+
+    def _container(self, group: Group) -> Row:
+        if getattr(group.row, "container_type", "") == "alternative_abilities" and not (
+            is_alternative(group) and group in self._live
+        ):
+            group.row = replace(group.row, container_type="group", raw={**group.row.raw, "container_type": "group"})  # type: ignore[call-arg]
+        return group.row
