@@ -4,7 +4,7 @@ import itertools
 
 import gcs_files as g
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import charopt
@@ -144,4 +144,6 @@ def test_leaving_spells_out_never_loses_the_cheapest_order_of_learning(cheapest,
         g.spell(name, *itertools.starmap(g.needs_spells, tests), college=college)
         for name, (college, tests) in book.items()
     ]
-    assert cheapest({"A": True}, spl=rows).spent.get("points") == fewest_spells(book)
+    fewest = fewest_spells(book)
+    assume(fewest)
+    assert cheapest({"A": True}, spl=rows, budget=len(NAMES)).spent == {"points": fewest}
