@@ -15,6 +15,7 @@ from charopt.report.document import Block, Line, Table, amounts, number
 from charopt_cli import output
 
 _MOST_ROWS = 60
+_MOST_NAMES = 3
 
 
 @click.command()
@@ -49,14 +50,24 @@ def _blocks(done: charopt.Batch) -> Iterator[Block]:
         ]
         yield Table(["Job", "Status", "Score", "Spent"], rows, frozenset(["Score", "Spent"]))
     for heading, failed in (("Failed", True), ("Notes", False)):
-        jobs = [job for job in done.jobs if job.failed == failed and job.message]
-        if jobs and (failed or len(jobs) <= _MOST_ROWS):
+        names: dict[str, list[str]] = {}
+        for job in done.jobs:
+            if job.failed == failed and job.message:
+                names.setdefault(job.message, []).append(job.job)
+        if names and (failed or len(names) <= _MOST_ROWS):
             yield Line(heading, "heading")
-            for job in jobs:
-                yield Line(job.message if f"{job.job}:" in job.message else f"{job.job}: {job.message}", "item")
+            yield from (Line(_about(jobs, message), "item") for message, jobs in names.items())
     counts = ", ".join(f"{count} {status}" for status, count in Counter(job.status for job in done.jobs).most_common())
     yield Line(f"{len(done.jobs)} job{'s' * (len(done.jobs) > 1)}: {counts}.", "heading")
     if reused := sum(job.reused for job in done.jobs):
         yield Line(f"{reused} kept from an earlier run.")
     yield from (Line(f"{each.message} Run the same command again to go on.", "warning") for each in done.problems)
     yield Line(f"Results and {done.summary.name} are in {done.summary.parent}.")
+
+
+def _about(jobs: list[str], message: str) -> str:
+    """One line for all the jobs that share a message, as those of a manifest do when one template is broken."""
+    if len(jobs) == 1 and f"{jobs[0]}:" in message:
+        return message
+    named = "; ".join(jobs) if len(jobs) <= _MOST_NAMES else f"{jobs[0]} and {len(jobs) - 1} more"
+    return f"{named}: {message}"

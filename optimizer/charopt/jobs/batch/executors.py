@@ -1,5 +1,6 @@
 """Where tasks run: on this machine, or on the workers of a Dask scheduler."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -54,5 +55,9 @@ def cluster(address: str) -> Iterator[Workers]:
                 return int(sum(client.nthreads(callback_timeout=CONNECT_SECONDS).values()))
         raise ConnectionError(f"The scheduler at {address} no longer answers.")
 
-    with closing(client):
+    try:
         yield Workers(client.get_executor(pure=False), run_on_cluster, count)
+    finally:
+        # Dask logs a traceback when it is closed while looking for a lost scheduler.
+        with distributed.utils.silence_logging_cmgr(logging.CRITICAL):
+            client.close()

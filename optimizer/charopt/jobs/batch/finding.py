@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -154,7 +155,9 @@ def _tails(path: Path, depth: int) -> list[str]:
 
 def _stems(name: str) -> list[str]:
     """File names that any system accepts: without the input's extension, with it, and with a hash of the name."""
-    whole = re.sub(r'[\x00-\x1f<>:"\\|?*]', "_", name.replace("/", " - "))
+    encoding = sys.getfilesystemencoding()
+    whole = name.replace("/", " - ").encode(encoding, "replace").decode(encoding)
+    whole = re.sub(r'[\x00-\x1f<>:"\\|?*]', "_", whole)
     whole = whole.encode()[:_STEM_BYTES].decode(errors="ignore").strip(". ") or "job"
     bare = re.sub(r"(?<=.)\.(toml|gcs|gct)$", "", whole, flags=re.IGNORECASE)
     return [bare, whole, f"{whole} {hashlib.sha256(name.encode()).hexdigest()[:8]}"]
