@@ -204,3 +204,11 @@ def test_the_command_prints_the_clash_and_the_fixes(tmp_path):
     run = CliRunner().invoke(main, ["optimize", str(path)])
     assert run.exit_code == 1
     assert "Broadsword must be at least 16." in run.output and "from 23 to 24 points" in run.output
+
+
+def test_a_template_that_stands_in_the_way_is_named_with_its_pick(shared):
+    template = str(shared / "gcs/templates/Banestorm/Classes/Knight-Errant.gct")
+    weapons = ["Bow", "Broadsword", "Lance", "Two-Handed Axe/Mace", "Shortsword", "Two-Handed Sword", "Axe/Mace"]
+    result = charopt.optimize({"template": template, "limits": dict.fromkeys([*weapons, "Wrestling"], False)})
+    assert result.problems[-2].entry == "template"
+    assert result.problems[-1].message.startswith("That would break a rule: The pick")

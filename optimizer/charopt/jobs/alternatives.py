@@ -90,7 +90,7 @@ class Yardstick:
 
     def __init__(self, moves: Moves, best: Evaluation) -> None:
         self.moves, problem = moves, moves.problem
-        self.by_price = not any(purchase.bookkeeping for purchase in problem.purchases.values())
+        self.by_price = not moves.payments
         paid = sum(max(_price(best, trait), 0) for trait in problem.traits.values())
         self.enough = max(math.ceil(paid * _SHARE), 2) if self.by_price else _ENOUGH_LEVELS
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from charopt.core import expr as x
 from charopt.core.evaluator import Evaluation, budgets, spending
 from charopt.core.expr import Expr
+from charopt.core.problem import Problem, Rule
 from charopt.formats.request import Request
 from charopt.jobs import demands
 from charopt.jobs.demands import Demand, Held, Setting, Side
@@ -143,8 +144,11 @@ class Inquest(Trials):
             if not (prepared_without := self.prepare(request)) or self._possible(prepared_without):
                 yield source
 
-    def rules_in_the_way(self) -> Iterator[Message]:
-        """The fewest rules of the game that a build would have to break to meet the clash."""
+    def rules_in_the_way(self, *, alone: bool) -> Iterator[Message]:
+        """The fewest rules of the game that a build would have to break to meet the clash.
+
+        If breaking rules would not help, and one entry is `alone` in the clash, that it is out of reach.
+        """
         if not (prepared := self.without([held for held in self.paid if held not in self.clash])):
             return
         problem = self.problem(prepared, self.clash)
@@ -152,7 +156,7 @@ class Inquest(Trials):
         asked = ("limits.", "character")
         # A rule on bookkeeping says how things are paid for. Breaking one would explain nothing.
         firm = tuple(rule for rule in problem.rules if rule.entry.startswith(asked) or layers(rule.condition))
-        soft: list[Expr] = [rule.condition for rule in problem.rules if rule not in firm]
+        soft: list[Expr] = [rule.condition * _weight(rule, problem) for rule in problem.rules if rule not in firm]
         soft += [
             x.implies(x.Has(name), each.requires) for name, each in problem.traits.items() if each.requires != x.TRUE
         ]
@@ -167,7 +171,7 @@ class Inquest(Trials):
         if found := self.solve(loose, [x.total([*soft, *pools]), *thrift]).evaluation:
             for rule in Evaluation(problem, found.build, prepared.assembly.order).broken:
                 yield Message(f"That would break a rule: {rule.message}", rule.entry)
-        elif len(self.clash) == 1 and not self.undecided:
+        elif alone and self.clash and not self.undecided:
             yield Message(self._out_of_reach(self.clash[0]))
 
     def _out_of_reach(self, demand: Demand) -> str:
@@ -183,6 +187,13 @@ class Inquest(Trials):
         return f"The rules do not allow that at any price, with what this request may buy.{needs}"
 
 
+def _weight(rule: Rule, problem: Problem) -> int:
+    """A rule that only ties a trait to what was picked is broken last: the pick's own rule says more."""
+    keys = {each.key for each in x.references(rule.condition) if isinstance(each, x.Rank)}
+    picks = {key for key in keys if problem.purchases[key].bookkeeping and key not in problem.traits}
+    return 3 if picks and keys - picks else 1
+
+
 def find_clash(inquest: Inquest) -> tuple[list[Demand], list[Message]]:
     """The user's entries that clash, and the rules of the game that they run into."""
     inquest.narrow()
@@ -190,5 +201,5 @@ def find_clash(inquest: Inquest) -> tuple[list[Demand], list[Message]]:
     clash = sorted([*inquest.clash, *around], key=lambda each: (not isinstance(each, Side), not isinstance(each, Held)))
     explained = any(isinstance(demand, Setting | Held) for demand in around)
     if not explained and (inquest.budget not in clash or len(clash) == 1):
-        return clash, list(inquest.rules_in_the_way())
+        return clash, list(inquest.rules_in_the_way(alone=len(clash) == 1))
     return clash, []

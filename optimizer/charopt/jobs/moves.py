@@ -65,10 +65,24 @@ class Moves:
     def at(self, now: Evaluation, ranks: Mapping[str, int]) -> Evaluation:
         return Evaluation(self.problem, Build({**now.build.ranks, **ranks}, now.build.sources), self.order)
 
+    @cached_property
+    def payments(self) -> frozenset[str]:
+        """The bookkeeping purchases that say how things are paid for, as against what is picked from a template."""
+        problem = self.problem
+        keys = {key for key, purchase in problem.purchases.items() if purchase.bookkeeping}
+        if keys and len(problem.currencies) == 1:
+            keys &= {
+                each.key
+                for trait in problem.traits.values()
+                for each in x.references(x.total(trait.costs.values()))
+                if isinstance(each, x.Rank) and each.key != trait.purchase
+            }
+        return frozenset(keys)
+
     def layers(self, *formulas: Expr) -> list[str]:
-        """The bookkeeping purchases that the formulas name."""
+        """The `payments` that the formulas name."""
         keys = (each.key for formula in formulas for each in x.references(formula) if isinstance(each, x.Rank))
-        return [key for key in dict.fromkeys(keys) if self.problem.purchases[key].bookkeeping]
+        return [key for key in dict.fromkeys(keys) if key in self.payments]
 
     def real_faults(self, evaluation: Evaluation) -> list[Rule]:
         """The faults that are not merely in how things are paid for."""
