@@ -1,4 +1,5 @@
 import json
+import random
 from dataclasses import replace
 
 import pytest
@@ -140,3 +141,33 @@ def test_the_command_exits_with_1_only_if_no_budget_is_enough(tmp_path):
     assert "no budget up to 15" in short.stdout
     assert "needs 20" in enough.stdout
     assert [build["budget"] for build in json.loads(data.stdout)["builds"]] == [10, 15, 20, 25]
+
+
+def dense_request(seed):
+    """Skills that default from each other, with techniques, caps, selling and points already spent."""
+    rng = random.Random(seed)
+    blades = rng.sample(["Broadsword", "Shortsword", "Rapier", "Saber", "Smallsword", "Main-Gauche", "Knife"], 4)
+    others = ["Dodge", "Acting", "Fast-Talk", "Performance", "Tracking", "Naturalist", "Hiking", "HP"]
+    names = [*blades, f"Feint ({blades[0]})", f"Parry ({blades[1]})", *rng.sample(others, 3)]
+    measure = rng.choice(["level", "chance"])
+    modifiers = [0] if measure == "level" else [0, -2, -4]
+    return {
+        "system": "gurps",
+        "measure": measure,
+        "allow": rng.choice([[], ["Combat Reflexes"]]),
+        "campaign": {"skill_cap": rng.choice([13, 16, 20]), "creation": rng.choice(["points", "points", "none"])},
+        "character": rng.choice([{}, {blades[2]: {"points": 4}}, {"DX": 11, blades[3]: 12}]),
+        "limits": rng.choice([{}, {"IQ": {"min": 8, "sell": True}}, {blades[1]: 11}, {blades[3]: {"max": 12}}]),
+        "goals": {
+            name: {"weight": rng.randint(1, 5), "modifier": 0 if name == "HP" else rng.choice(modifiers)}
+            for name in names
+        },
+    }
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_what_budgets_share_loses_nothing_against_separate_searches(seed):
+    request = dense_request(seed)
+    for budget, build in by_budget(charopt.sweep(request, 28, 60, 8)).items():
+        alone = charopt.optimize({**request, "budget": budget})
+        assert (build.status, build.score, build.spent) == (alone.status, alone.score, alone.spent), budget

@@ -56,7 +56,8 @@ def _words(trait: Trait, before: Evaluation, after: Evaluation) -> str:
     remarks = [f"by default from {now.default}"] if now.default and now.default != was.default else []
     if after.has(name) and not before.has(name) and trait.kind != "attribute":
         is_flag = trait.level == trait.has or purchase.values[-1] == now.level == 1
-        words = f"Take {name}" if is_flag else f"Learn {name} at {number(now.level)}"
+        verb = "Learn" if purchase.counts_points or trait.kind in ("skill", "ability") else "Take"
+        words = f"Take {name}" if is_flag and verb == "Take" else f"{verb} {name} at {number(now.level)}"
         remarks += [remark for remark in now.remarks if remark not in was.remarks]
     elif was.level != now.level:
         words = f"Raise {name} from {number(was.level)} to {number(now.level)}"

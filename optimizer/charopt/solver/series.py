@@ -7,12 +7,16 @@ import numpy as np
 
 from charopt.core.evaluator import spending
 from charopt.core.problem import Build, Problem
+from charopt.solver.curves import Curves, TooLarge
 from charopt.solver.model import Model, Strictness
+from charopt.solver.pricing.arrays import Indices
 from charopt.solver.pricing.bounds import Bounds
 from charopt.solver.pricing.forests import NEVER
 from charopt.solver.search import Progress, Solution, _Search
 
-_LEADING_ROWS = 6
+_LEADING_ROWS = 12
+_MOST_PASSES = 300
+_BELOW_ALL = -1e300
 
 
 def with_less(problem: Problem, amount: int) -> Problem:
@@ -30,6 +34,9 @@ class Series:
         self.less = 0
         self.bounds: Bounds | None = None
         self.model: Model | None = None
+        self.curves: Curves | None = None
+        self.drawing = True
+        """False once curves have proved too large."""
 
     def solve(
         self, less: int, time_limit_seconds: float, *, start: Build | None = None, progress: Progress | None = None
@@ -50,7 +57,14 @@ class _Step(_Search):
             return False
         if self.series.bounds is None:
             return super().solve_by_pricing()
-        return self.rounds(self._lowered(self.series.bounds))
+        bounds = self._lowered(self.series.bounds)
+        try:
+            if self.series.drawing and self._solve_by_curves(bounds):
+                return True
+        except TooLarge:
+            self.series.drawing = False
+        _tune_leading(bounds, np.arange(bounds.rows.count), NEVER)
+        return self.rounds(bounds)
 
     def rounds(self, bounds: Bounds) -> bool:
         proved = super().rounds(bounds)
@@ -66,11 +80,34 @@ class _Step(_Search):
         rows.problem = replace(rows.problem, currencies=self.problem.currencies)
         bounds.tick = self.tick
         bounds._bound -= bounds._prices[bounds._price] * (rows.most_cost - most_cost)
+        bounds._tuned[:] = len(bounds._prices) == 1
         rows.most_cost = most_cost
-        if len(bounds._prices) > 1:
-            bounds._tuned[:] = False
-            bounds._tune(np.argsort(-bounds._bound, kind="stable")[:_LEADING_ROWS], 1, NEVER)
         return bounds
+
+    def _solve_by_curves(self, bounds: Bounds) -> bool:
+        """Solve each row whose bound could beat the rows solved so far. True if the evaluator bears out the best."""
+        curves = self.series.curves = self.series.curves or Curves(bounds)
+        most_cost = bounds.rows.most_cost
+        for _ in range(_MOST_PASSES):
+            self.tick()
+            best = curves.best(most_cost)
+            needed = best[0] * curves.unit - bounds.tie * (best[1] - 1) if best else _BELOW_ALL
+            waiting = np.nonzero(~curves.solved & (bounds._bound >= needed))[0]
+            if not len(waiting):
+                break
+            leader = int(waiting[bounds._bound[waiting].argmax()])
+            if bounds._tuned[leader] or len(waiting) <= _LEADING_ROWS:
+                curves.add(leader, most_cost)
+            else:
+                _tune_leading(bounds, waiting, needed)
+        else:
+            return False
+        if best is None:
+            return False
+        build = curves.build(best[1])
+        if all(rank in self.problem.purchases[key].values for key, rank in build.ranks.items()):
+            self.consider(build)
+        return self.best is not None and self.merit(self.best) == [best[0] * bounds.unit, -best[1]]
 
     def solve_whole(self) -> None:
         main, series = self.problem.currencies[0], self.series
@@ -86,3 +123,12 @@ class _Step(_Search):
         model.linear.between(terms, 0, None)
         if self.improve(model, exact=True):
             super().solve_whole()  # it takes a stricter model
+
+
+def _tune_leading(bounds: Bounds, rows: Indices, least: float) -> None:
+    """Find the best price of the rows with the highest bounds, and try it on the others."""
+    rows = rows[~bounds._tuned[rows]]
+    if len(leading := rows[np.argsort(-bounds._bound[rows], kind="stable")[:_LEADING_ROWS]]):
+        bounds._tune(leading, 3, least)
+        if len(rows) > len(leading) and least > NEVER:
+            bounds._spread(rows, leading[bounds._bound[leading].argmax()])
