@@ -62,6 +62,13 @@ def test_a_default_is_credited_with_the_points_that_it_saves():
     assert levels["Broadsword"]["text"] == "default 12 (Shortsword 14 - 2, worth 8 points) + 1 for 4 points"
 
 
+def test_a_trait_that_starts_at_level_0_is_one_term(shared):
+    lists = [str(shared / "gcs/lists/Magic Spells.spl")]
+    levels = derived({"IQ": 12, "Magery": 3, "Ignite Fire": {"points": 4}}, catalogs=lists)
+    assert levels["Ignite Fire"]["text"] == "IQ 12 + 0 for 4 points + 3 for Magery"
+    assert levels["Magery"]["text"] == "3 bought for 35 points"
+
+
 def test_the_cap_that_binds_is_named():
     levels = derived({"Rapier": 14, "Stealth": 12}, campaign={"skill_cap": 14})
     assert "skill_cap of 14" in levels["Rapier"]["cap"]

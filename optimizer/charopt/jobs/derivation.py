@@ -24,6 +24,8 @@ class Part:
     words: str
     """Without the sign."""
     constant: bool = False
+    giver: str = ""
+    """What gives it, if it is a bonus."""
 
 
 def with_levels(result: Result) -> Result:
@@ -75,6 +77,20 @@ def _figure(amount: Fraction) -> str:
     return number(float(amount))
 
 
+def _given(amount: Fraction, giver: str) -> Part:
+    figure = _figure(abs(amount))
+    return Part(amount, giver if giver.endswith(f" {figure}") else f"{figure} for {giver}", giver=giver)
+
+
+def _merged(parts: Iterable[Part]) -> list[Part]:
+    """With the bonuses of each giver added up."""
+    merged: dict[str | int, Part] = {}
+    for place, part in enumerate(parts):
+        earlier = merged.get(part.giver)
+        merged[part.giver or place] = _given(earlier.amount + part.amount, part.giver) if earlier else part
+    return [part for part in merged.values() if part.amount or not part.giver]
+
+
 def _sentence(parts: Iterable[Part]) -> str:
     signed = "".join(f" {'-' if part.amount < 0 else '+'} {part.words}" for part in parts)
     return signed.removeprefix(" + ").replace(" - ", "-", 1 if signed.startswith(" - ") else 0) or "0"
@@ -89,7 +105,7 @@ class _Words:
     def parts(self, expr: Expr, factor: Fraction = Fraction(1)) -> list[Part]:
         """The terms of `factor` times a formula that has a value. Plain numbers are gathered into one."""
         terms = list(self._terms(expr, factor))
-        named = [part for part in terms if not part.constant]
+        named = _merged(part for part in terms if not part.constant)
         if not (rest := sum((part.amount for part in terms if part.constant), Fraction(0))):
             return named
         if rest > 0 and not any(isinstance(each, x.Level | x.SkillLevel) for each in x.references(expr)):
@@ -116,6 +132,8 @@ class _Words:
                 yield from self._own(expr, factor)
             case x.Rank() | x.Has() | x.AtLeast():
                 yield from self._bonus(expr, amount)
+            case x.When() if set(x.references(expr)) == {x.Rank(self.trait.purchase or "")}:
+                yield from self._own(expr, factor)
             case x.When(_, value):
                 yield from self._terms(value, factor)
             case x.Max(options):
@@ -153,8 +171,8 @@ class _Words:
 
     def _own(self, expr: Expr, factor: Fraction) -> Iterator[Part]:
         """A value that hangs on the trait's own purchase alone: what is free, what it had already, and the rest."""
-        free = Evaluation(self.problem, Build({}), self.evaluation.order).number(expr)
-        had = self.start.number(expr)
+        free = Evaluation(self.problem, Build({}), self.evaluation.order).value(expr) or 0
+        had = self.start.value(expr) or 0
         yield Part(factor * free, "", constant=True)
         if had != free:
             yield Part(factor * (had - free), f"{_figure(abs(factor * (had - free)))} from before")
@@ -177,8 +195,7 @@ class _Words:
 
     def _bonus(self, expr: Expr, amount: Fraction) -> Iterator[Part]:
         if amount:
-            figure, names = _figure(abs(amount)), self._names(expr)
-            yield Part(amount, names if names.endswith(f" {figure}") else f"{figure} for {names}")
+            yield _given(amount, self._names(expr))
 
     def _names(self, expr: Expr) -> str:
         """The traits behind a bonus; a choice such as a role goes by its remark on the sheet."""
