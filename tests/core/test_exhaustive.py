@@ -2,11 +2,11 @@
 
 import random
 
-from generated import formula_problem, legal_builds, merit, skill_problem
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from charopt.solver.search import solve
+from generated import formula_problem, legal_builds, merit, skill_problem
 
 randoms = st.integers(0, 10**9).map(random.Random)
 

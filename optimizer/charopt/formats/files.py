@@ -12,6 +12,7 @@ from charopt.formats import bounds
 
 # What a line that TOML refuses most likely meant, as a pattern on that line and the cure.
 _TOML_CURES = (
+    (r"\xa0", "It has a no-break space, as text from a web page may: retype its spaces."),
     (r"[“”„]|^\s*[‘’]|=\s*[‘’]", 'It has curly quotes: retype them as straight ones (").'),
     (r"=\s*-?\d+,\d", "It has a decimal comma: write 1.5, not 1,5 (and 3000, not 3,000)."),
     (r"""^\s*[^"'#=\[\s][^"=]*?([^\w\s.=-]|[^\x00-\x7f]|\w\s+\w)[^=]*=""", "{unquoted}"),
@@ -76,7 +77,7 @@ def _explain(error: str, text: str) -> str:
     lines = text.rstrip().split("\n")
     found = re.match(r"line (\d+)", place)
     number = min(int(found[1]), len(lines)) if found else len(lines)
-    line = lines[number - 1].strip()[:120]
+    line = lines[number - 1].strip(" \t\r")[:120]
     if re.search("overwrite|twice|Duplicate", reason):
         cure = "It is there twice: keep one."
     else:

@@ -44,7 +44,7 @@ def result(assembly: Assembly, status: str, evaluation: Evaluation | None = None
     request = assembly.request
     empty = Result(request.system, status, request.name, _basis=Basis(assembly, evaluation))
     if evaluation is None:
-        return empty
+        return replace(empty, notes=tuple(text for condition, text in assembly.draft.notes if condition == x.TRUE))
     traits = evaluation.problem.traits.values()
     return replace(
         empty,

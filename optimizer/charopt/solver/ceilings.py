@@ -11,7 +11,7 @@ from charopt.solver.spans import FAR, Spans
 
 
 def ceilings(spans: Spans, objectives: Iterable[Expr], highest: Mapping[str, int]) -> dict[str, int]:
-    """The ceiling of each skill, no more than `highest`. Also takes the points that could only pass it out of `spans`."""
+    """The ceiling of each skill, no more than `highest`. Points that could only pass it are taken out of `spans`."""
     problem, order = spans.problem, spans.order
     demand = _Demand(spans)
     for trait in problem.traits.values():

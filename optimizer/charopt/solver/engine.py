@@ -18,6 +18,8 @@ PARAMETERS = """
     catch_sigint_signal: false
     linearization_level: 2  # the proof comes from the linear relaxation, so it gets every row at once
     add_lp_constraints_lazily: false
+    cp_model_probing_level: 0  # ladders have nothing left for probing or symmetry detection to find
+    symmetry_level: 0
 """
 
 
@@ -39,7 +41,7 @@ class _Collector(sat.SolutionCallback):
         self.run = run
 
     def OnSolutionCallback(self) -> None:
-        self.run.solutions.append(list(self.Response().solution))
+        self.run.solutions.append(list(self.Response().solution))  # type: ignore[no-untyped-call]
 
 
 def maximize(
@@ -64,7 +66,7 @@ def maximize(
 
     def search() -> None:
         try:
-            responses.append(solver.solve(problem))
+            responses.append(solver.solve(problem))  # type: ignore[no-untyped-call]
         finally:
             done.set()
 

@@ -16,19 +16,13 @@ from charopt.solver import digits, engine
 from charopt.solver.ceilings import ceilings
 from charopt.solver.linear import LinearModel, collect
 from charopt.solver.model import Model, Strictness
-from charopt.solver.pricing.bounds import Bounds, Rows
+from charopt.solver.pricing.rounds import Rounds
+from charopt.solver.pricing.rows import Rows
 from charopt.solver.pricing.terms import Inseparable
 from charopt.solver.ranking import Ranking
 from charopt.solver.spans import Impossible, Spans
 
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
-
-# Pricing solves groups of skills up to this size exactly, if that takes no more array elements than this.
-_LARGEST_GROUP, _MOST_WORK = 13, 2e9
-# Where that is slow or out of reach, smaller groups first give a good build.
-_QUICK_GROUP, _QUICK_WORK = 5, 1e8
-# How far below the bound each round looks, in points.
-_GAPS = (1, 3, 9, 27)
 
 
 @dataclass(frozen=True)
@@ -121,38 +115,15 @@ class _Search:
         spans = Spans(self.problem, self.order)
         cost = sum(self.best.spent.values()) if self.best and not self.scored else None
         try:
-            rows = Rows(self.problem, spans, ceilings(spans, (), {}), cost)
-            if rows.terms.left_out > max(len(self.problem.skills) // 2, 4):
-                return False
-            bounds = Bounds(rows, _LARGEST_GROUP if rows.clusters(_LARGEST_GROUP)[1] else _QUICK_GROUP, self.tick)
-            if bounds.exact and bounds.work > _QUICK_WORK:
-                self.rounds(Bounds(rows, _QUICK_GROUP, self.tick))
-            return (not bounds.exact or bounds.work <= _MOST_WORK) and self.rounds(bounds)
+            rounds = Rounds(Rows(self.problem, spans, ceilings(spans, (), {}), cost), self)
         except Inseparable:
             return False
-
-    def rounds(self, bounds: Bounds) -> bool:
-        def needed() -> float:
-            """The least merit of a build that would be of interest."""
-            if self.best:
-                return bounds.merit(self.best) + bounds.tie
-            score = 0 if not self.scored else self.minimum_score
-            return -math.inf if score is None else float(score) - bounds.tie * bounds.rows.most_cost
-
-        for gap in (*_GAPS, math.inf):
-            if (gap == math.inf and needed() == -math.inf) or (not bounds.exact and gap > _GAPS[0] and self.best):
-                break
-            threshold = bounds.threshold(gap + bounds.rows.terms.left_out / 2, needed())
-            if bounds.exact:
-                self.note_bound(bounds.ceiling())
-            if narrowed := bounds.narrow(threshold):
-                with suppress(Impossible):
-                    model = Model(narrowed.problem, Order(narrowed.problem), (), Strictness(), narrowed.tops)
-                    if self.improve(model, bounding=bounds.exact and threshold <= needed()):
-                        return False  # it takes a stricter model
-            if threshold <= needed():
-                return bounds.exact
-        return False
+        for narrowed, complete in rounds:
+            with suppress(Impossible):
+                model = Model(narrowed.problem, Order(narrowed.problem), (), Strictness(), narrowed.tops)
+                if self.improve(model, bounding=complete):
+                    return False  # it takes a stricter model
+        return rounds.proved
 
     def solve_whole(self) -> None:
         wanted = self.scored or self.minimum_score is not None

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -20,6 +21,9 @@ from charopt.solver.spans import Spans
 _ELEMENTS_AT_ONCE = 2_000_000
 _MOST_LEVELS = 80
 
+Method = Literal["exact", "rough", "cut", "apart"]
+"""How a group is solved: exactly, for a bound from above, or for an estimate from its blocks or its skills alone."""
+
 
 @dataclass
 class Choices:
@@ -33,7 +37,7 @@ class Choices:
 class Group:
     """Levels here are those of the one-sided model in `skills.py`: they stop at each skill's ceiling.
 
-    A group without skills holds the parts that hang on none.
+    A group may also hold skills that have no defaults between them, or only parts that hang on no skill.
     """
 
     def __init__(
@@ -41,11 +45,16 @@ class Group:
         problem: Problem,
         spans: Spans,
         tops: Mapping[str, int],
-        keys: Sequence[str],
+        blocks: Sequence[Sequence[str]],
         parts: Sequence[Part],
         settings: Mapping[Expr, Floats],
     ) -> None:
-        """`settings` has the ranks of the shared purchases, an array element for each setting."""
+        """`blocks` are its skills in sets that are quick to solve.
+
+        `settings` has the ranks of the shared purchases, an array element for each setting.
+        """
+        keys = [key for block in blocks for key in block]
+        self.blocks = [[keys.index(key) for key in block] for block in blocks]
         self.problem, self.keys, self.settings = problem, keys, settings
         self.count = len(next(iter(settings.values()), [0]))
         self.worths: set[Number] = set()
@@ -78,8 +87,26 @@ class Group:
             }
             for skill in skills
         ]
-        self.parts = [(keys.index(part.skill) if part.skill else 0, *self._tabulate(part)) for part in parts]
-        self.work = forests.work(len(keys), len(self.levels), len(self.defaults)) if keys else 1
+        self._parts = [(keys.index(part.skill) if part.skill else 0, *self._tabulate(part)) for part in parts]
+        # The parts without purchases of their own are added up once.
+        states = len(self.defaults) + len(self.levels) if keys else 1
+        self._score, self._cost = np.zeros((2, len(keys) or 1, states, self.count))
+        for index, score, cost in self._parts:
+            if len(score) == 1:
+                self._score[index] += score[0]
+                self._cost[index] += cost[0]
+        self._parts = [part for part in self._parts if len(part[1]) > 1]
+        self._known: dict[Method, dict[tuple[int, float], float]] = {}
+
+    def work(self, method: Method) -> int:
+        """About how many array elements one case takes."""
+        levels, defaults = len(self.levels), len(self.defaults)
+        if method == "apart" or not any(self.offers):
+            return max(len(self.keys), 1) * levels * 8
+        if method == "rough":
+            return len(self.keys) * levels * defaults * 8
+        sizes = [len(self.keys)] if method == "exact" else map(len, self.blocks)
+        return sum(forests.work(size, levels, defaults) for size in sizes)
 
     def _tabulate(self, part: Part) -> tuple[Floats, Floats]:
         """The part's score and cost by [combination of its own purchases, state of its skill, setting].
@@ -90,10 +117,12 @@ class Group:
         combinations = np.array(list(itertools.product(*(self.problem.purchases[key].values for key in part.own))))
         for column, key in enumerate(part.own):
             given[x.Rank(key)] = combinations[:, column, None, None].astype(float)
-        states = np.concatenate([[math.nan], self.defaults[1:], self.levels]) if part.skill else np.zeros(1)
+        states: Floats = np.array([math.nan, *self.defaults[1:], *self.levels] if part.skill else [0.0])
         if part.skill:
             given[x.SkillLevel(part.skill)] = states[:, None]
-            given[x.AtLeast(x.Rank(part.skill), 1)] = 1.0 * (np.arange(len(states)) >= len(self.defaults))[:, None]
+            given[x.AtLeast(x.Rank(part.skill), 1)] = (np.arange(len(states))[:, None] >= len(self.defaults)).astype(
+                float
+            )
         arrays = Arrays(self.problem, given)
         score, cost = np.zeros((2, len(combinations), len(states), self.count))
         for term in part.terms:
@@ -111,27 +140,27 @@ class Group:
             table, results = arrays.table(way.function, way.arguments)
             self.worths.update(goal.weight * result for result in set(results))
             best = np.maximum(best, np.where(np.isnan(table), 0, table))
-        return float(goal.weight) * best
+        return np.asarray(float(goal.weight) * best)
 
     def _states(self, settings: Indices, prices: Floats) -> Floats:
         """[skill, state, case]: the profit of the parts, each with the best of its own purchases."""
-        states = len(self.defaults) + len(self.levels) if self.keys else 1
-        profit = np.zeros((len(self.keys) or 1, states, len(settings)))
-        for skill, score, cost in self.parts:
+        profit: Floats = self._score[..., settings] - prices * self._cost[..., settings]
+        for skill, score, cost in self._parts:
             profit[skill] += (score[..., settings] - prices * cost[..., settings]).max(axis=0)
         return profit
 
-    def _profits(self, settings: Indices, prices: Floats) -> tuple[Profits, Indices]:
+    def _profits(self, settings: Indices, prices: Floats, method: Method) -> tuple[Profits, Indices]:
         """Also gives, by [skill, default, case], the place in `defaults` of the level that an idle skill has."""
         states, lowest = self._states(settings, prices), self.defaults[0]
         skills, cases = np.arange(len(self.keys))[:, None, None], np.arange(len(settings))
         first, clamps, highs = self.first[:, None, settings], self.clamps[:, None, None], self.highs[:, None, None]
-        default = np.maximum(self.defaults[:, None], self.floor[:, None, settings])
+        offers = [{} for _ in self.keys] if method == "apart" else self.offers
+        default = np.maximum(self.defaults[: None if any(offers) else 1, None], self.floor[:, None, settings])
         least, most = self.points[:, :, None, None]
 
         def worth(level: Floats | Indices) -> Indices:
             above = np.clip(level - first + 1, 0, self.prices.shape[1] - 1).astype(np.intp)
-            return self.prices[skills, above]  # type: ignore[no-any-return]
+            return np.asarray(self.prices[skills, above])
 
         idle_level = np.minimum(default, clamps)
         places = (idle_level - lowest).astype(np.intp)
@@ -144,32 +173,57 @@ class Group:
         # A default that gains nothing is the same build without it.
         trained[:, 1:][trained[:, 1:] <= trained[:, :1]] = NEVER
         idle[:, 1:][idle[:, 1:] <= idle[:, :1]] = NEVER
-        return Profits(trained, idle, self.offers), places
+        return Profits(trained, idle, offers), places
 
-    def _batches(self, cases: int, tick: Callable[[], None]) -> Iterator[slice]:
-        size = max(_ELEMENTS_AT_ONCE // self.work, 1)
+    def _simplest(self, method: Method) -> Method:
+        """`exact` wherever that is as quick."""
+        return method if any(self.offers) and (method == "apart" or len(self.blocks) > 1) else "exact"
+
+    def _batches(self, cases: int, method: Method, tick: Callable[[], None]) -> Iterator[slice]:
+        size = max(_ELEMENTS_AT_ONCE // self.work(method), 1)
         for start in range(0, cases, size):
             tick()
             yield slice(start, start + size)
 
-    def best(self, settings: Indices, prices: Floats, tick: Callable[[], None]) -> Floats:
+    def best(self, settings: Indices, prices: Floats, method: Method, tick: Callable[[], None]) -> Floats:
         """The best profit of each case: a setting, and a price of a point."""
         if not self.keys:
-            return self._states(settings, prices)[0, 0]  # type: ignore[no-any-return]
-        batches = self._batches(len(settings), tick)
-        return np.concatenate([forests.best(self._profits(settings[at], prices[at])[0]) for at in batches])
+            return np.asarray(self._states(settings, prices)[0, 0])
+        method = self._simplest(method)
+        known = self._known.setdefault(method, {})
+        cases = list(zip(settings.tolist(), prices.tolist(), strict=True))
+        new = [index for index, case in enumerate(cases) if case not in known]
+        for at in self._batches(len(new), method, tick):
+            profits = self._profits(settings[new[at]], prices[new[at]], method)[0]
+            if method == "cut":
+                found = np.sum([forests.best(profits.among(block)) for block in self.blocks], axis=0)
+            else:
+                found = forests.rough(profits) if method == "rough" else forests.best(profits)
+            known.update(zip((cases[index] for index in new[at]), found.tolist(), strict=True))
+        return np.array([known[case] for case in cases])
 
-    def choices(self, settings: Indices, prices: Floats, least: Floats, tick: Callable[[], None]) -> dict[str, Choices]:
-        """The choices that are part of a profit of `least` or more, in any of the cases."""
+    def choices(
+        self, settings: Indices, prices: Floats, spare: Floats, method: Method, tick: Callable[[], None]
+    ) -> dict[str, Choices]:
+        """The choices that lose no more than `spare` of the best profit, in any of the cases.
+
+        A rough bound rules out none, so then no skill is in the answer.
+        """
+        if not self.keys or (method := self._simplest(method)) == "rough":
+            return {}
         left = {key: Choices() for key in self.keys}
-        for at in self._batches(len(settings), tick) if self.keys else ():
-            profits, places = self._profits(settings[at], prices[at])
-            forced = forests.forced(profits)
-            trained, links = (forced.trained >= least[at]).any(axis=2), (forced.links >= least[at]).any(axis=2)
-            for index, each in enumerate(left.values()):
-                levels = self.levels[trained[index]].tolist()
-                idle = set(places[index][forced.idle[index] >= least[at]].tolist())
-                each.levels.update(levels, (int(self.defaults[place]) if place else None for place in idle))
-                each.trained.update([True] if levels else [], [False] if idle else [])
-                each.sources.update(itertools.compress(self.keys, links[index]))
+        for at in self._batches(len(settings), method, tick):
+            profits, places = self._profits(settings[at], prices[at], method)
+            for block in self.blocks if method == "cut" else [list(range(len(self.keys)))]:
+                forced = forests.forced(profits.among(block))
+                least = forced.best - spare[at]
+                for index, skill in enumerate(block):
+                    levels = self.levels[np.any(forced.trained[index] >= least, axis=1)].tolist()
+                    idle = set(places[skill][forced.idle[index] >= least].tolist())
+                    each = left[self.keys[skill]]
+                    each.levels.update(levels, (int(self.defaults[place]) if place else None for place in idle))
+                    each.trained.update([True] if levels else [], [False] if idle else [])
+                    sources = itertools.compress(block, np.any(forced.links[index] >= least, axis=1))
+                    ignored = self.offers[skill].keys() - (() if method == "apart" else block)
+                    each.sources.update(self.keys[s] for s in (*sources, *ignored))
         return left

@@ -1,5 +1,7 @@
 """A problem as terms that each hang on one skill at most, and the purchases that the skills share."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -31,7 +33,7 @@ class Support:
     counts_points: bool = False
     """It asks how many points a skill has, not only whether it has any."""
 
-    def __or__(self, other: "Support") -> "Support":
+    def __or__(self, other: Support) -> Support:
         counts_points = self.counts_points or other.counts_points
         return Support(self.skills | other.skills, self.purchases | other.purchases, counts_points)
 
@@ -58,8 +60,7 @@ class Terms:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self._supports: dict[Expr, Support] = {}
-        self.left_out = 0
-        """How many rules on skills were."""
+        self.left_out: list[Support] = []
         self.bases = {key: self.support(skill.first, skill.floor) for key, skill in problem.skills.items()}
         if any(base.skills for base in self.bases.values()) or any(s.steps[0] != 1 for s in problem.skills.values()):
             raise Inseparable
@@ -118,7 +119,7 @@ class Terms:
         in_use = {key for support in wanted for key in support.purchases}
         for condition, support, _ in rules:
             if len(support.skills) > 1 or support.counts_points or len(support.purchases) > _MOST_PURCHASES_IN_A_RULE:
-                self.left_out += 1
+                self.left_out.append(support)
             # A range such as that of HP would tie a purchase that nobody wants to those that matter.
             elif len(support.purchases) < 2 or support.purchases <= in_use:
                 yield Term("rule", condition, support)
@@ -127,7 +128,7 @@ class Terms:
         shared = {key for base in self.bases.values() for key in base.purchases}
         while True:
             for part in self._parts(shared):
-                skills = defaultdict(set)
+                skills: dict[str, set[str]] = defaultdict(set)
                 for term in part.terms:
                     for key in term.support.purchases - shared:
                         skills[key] |= term.support.skills
@@ -140,7 +141,7 @@ class Terms:
                 return [key for key in self.problem.purchases if key in shared]
 
     def _parts(self, shared: set[str]) -> list[Part]:
-        groups = nx.utils.UnionFind()
+        groups: nx.utils.UnionFind[str] = nx.utils.UnionFind()
         for term in self.terms:
             groups.union(*sorted(term.support.purchases - shared))
         parts: dict[object, Part] = defaultdict(Part)

@@ -1,0 +1,120 @@
+"""The order of work: estimates for a first build, then true bounds, each round looking further below them."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Protocol
+
+import numpy as np
+
+from charopt.core.evaluator import Evaluation
+from charopt.solver.pricing.arrays import Floats
+from charopt.solver.pricing.bounds import Bounds, Narrowed, Scale
+from charopt.solver.pricing.groups import Method
+from charopt.solver.pricing.rows import Rows
+
+# How far below the best bound each round looks, in points.
+_GAPS = (0.5, 2, 6, 18, math.inf)
+# The array elements that one group may take to be solved exactly, and about how many prices it is tried at.
+_MOST_WORK, _TUNING_CASES = 2e9, 8
+# If estimating every row takes more than this, skills taken apart first give a build and a short list of rows.
+_QUICK_WORK, _SHORT_LIST = 3e7, 200
+
+
+class Search(Protocol):
+    best: Evaluation | None
+
+    def note_bound(self, bound: Fraction | None) -> None: ...
+    def tick(self) -> None: ...
+
+
+class Rounds:
+    """Yields smaller problems for the search to solve, each with whether every better build lies in it.
+
+    `proved` then says whether no build is better than the search's best.
+    """
+
+    def __init__(self, rows: Rows, search: Search) -> None:
+        self.rows, self.search, self.scale = rows, search, Scale(rows)
+        self.proved = False
+
+    def _needed(self) -> float:
+        """The least merit of a build that would be of interest."""
+        if self.search.best:
+            return self.scale.merit(self.search.best) + self.scale.tie
+        return -math.inf if self.rows.problem.goals else -self.rows.most_cost
+
+    def _needed_by_row(self, bounds: Bounds) -> Floats:
+        """A better build has a higher score, or it leaves points unspent that the row's bound counts as spent."""
+        best, scale = self.search.best, self.scale
+        if not best or not self.rows.problem.goals:
+            return np.full(self.rows.count, self._needed())
+        unspent = self.rows.most_cost - sum(best.spent.values()) + 1
+        return self._needed() + np.minimum(
+            float(scale.unit) - scale.tie * unspent, scale.prices[bounds.price] * unspent
+        )
+
+    def _bounds(self, method: Method) -> Bounds:
+        return Bounds(self.rows, self.scale, [method] * len(self.rows.groups), self.search.tick)
+
+    def __iter__(self) -> Iterator[tuple[Narrowed, bool]]:
+        groups, estimates = [group for group, _ in self.rows.groups], self._bounds("cut")
+        if sum(group.work("cut") * group.count for group in groups) <= _QUICK_WORK:
+            estimates.admit_all()
+            if all(len(group.blocks) < 2 for group in groups):
+                yield from self._prove(estimates)
+                return
+        else:
+            apart = self._bounds("apart")
+            apart.admit_all()
+            yield from self._guess(apart)
+            estimates.admit(apart.best_rows(_SHORT_LIST), apart.price[apart.bound.argmax()])
+        yield from self._guess(estimates)
+        if math.isfinite(self._needed()):
+            yield from self._prove(self._sharpened(estimates.price[estimates.bound.argmax()]))
+
+    def _guess(self, estimates: Bounds) -> Iterator[tuple[Narrowed, bool]]:
+        before = self.search.best
+        for gap in _GAPS[:-1]:
+            threshold = estimates.threshold(gap, self._needed())
+            if narrowed := estimates.narrow(np.full(self.rows.count, threshold)):
+                yield narrowed, False
+            if self.search.best is not before or threshold <= self._needed():
+                return
+
+    def _sharpened(self, price: int) -> Bounds:
+        """True bounds: rough at first, then exact group by group, so that the largest meet only the few rows left."""
+        bounds, needed = self._bounds("rough"), self._needed()
+        bounds.admit(np.arange(self.rows.count), price)
+        bounds.threshold(math.inf, needed)
+        if not bounds.price[bounds.bound.argmax()]:
+            price = 0  # the goals are met with points to spare, which the estimates may have missed
+        groups, methods = self.rows.groups, list(bounds.methods)
+        for index in sorted(range(len(groups)), key=lambda index: groups[index][0].work("exact")):
+            group, reads = groups[index]
+            self.search.note_bound(self.scale.first_objective(max(bounds.bound.max(), needed)))
+            if len(group.blocks) < 2 or not len(alive := np.nonzero(bounds.bound >= self._needed_by_row(bounds))[0]):
+                continue
+            cases = len(set(self.rows.settings(reads)[1][alive])) + (_TUNING_CASES if self.rows.problem.goals else 3)
+            if group.work("exact") * cases <= _MOST_WORK:
+                methods[index] = "exact"
+                bounds = Bounds(self.rows, self.scale, list(methods), self.search.tick)
+                bounds.admit(alive, price)
+        return bounds
+
+    def _prove(self, bounds: Bounds) -> Iterator[tuple[Narrowed, bool]]:
+        def settled(searched: float) -> bool:
+            """Whether every build of interest has this merit or more."""
+            needed = self._needed_by_row(bounds)
+            return bool(np.all((needed >= searched) | (bounds.bound < needed)))
+
+        threshold = math.inf
+        for gap in _GAPS:
+            if settled(threshold) or (math.isinf(gap) and math.isinf(self._needed())):
+                break
+            threshold = bounds.threshold(gap, self._needed())
+            self.search.note_bound(self.scale.first_objective(bounds.bound.max()))
+            if narrowed := bounds.narrow(np.maximum(threshold, self._needed_by_row(bounds))):
+                yield narrowed, settled(threshold)
+            self.search.note_bound(self.scale.first_objective(threshold))
+        self.proved = settled(threshold)

@@ -1,0 +1,118 @@
+"""A problem taken apart: a row for each choice of attributes, and groups of skills that are independent within one."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+
+from charopt.core import expr as x
+from charopt.core.evaluator import spending
+from charopt.core.expr import Expr
+from charopt.core.problem import Goal, Problem
+from charopt.solver.pricing.arrays import Arrays, Floats, Indices, distinct
+from charopt.solver.pricing.groups import Group
+from charopt.solver.pricing.terms import Inseparable, Part, Terms
+from charopt.solver.spans import Spans
+
+_MOST_ROWS = 300_000
+_LARGEST_BLOCK = 6
+
+
+class Rows:
+    """Every affordable combination of the shared purchases, and the groups of skills. Raises `Inseparable`."""
+
+    def __init__(self, problem: Problem, spans: Spans, tops: Mapping[str, int], most_cost: int | None) -> None:
+        """`most_cost` is what a build of interest spends at most, where that is less than the budget."""
+        if len(problem.currencies) > 1 or not problem.skills:
+            raise Inseparable
+        purchases = {key: replace(each, values=spans.ranks[key]) for key, each in problem.purchases.items()}
+        self.problem, self.spans, self.tops = replace(problem, purchases=purchases), spans, tops
+        self.terms = Terms(self.problem)
+        if len(self.terms.left_out) > max(len(problem.skills) // 2, 4):
+            raise Inseparable  # as with spells, where the prerequisites are the problem
+        currency = problem.currencies[0]
+        self.least_cost, dearest, _ = spans.of(spending(problem, currency.name))
+        limits = (dearest, spans.of(currency.available).high if currency.available else None, most_cost)
+        self.most_cost = min(limit for limit in limits if limit is not None)
+        self.columns: dict[str, Indices] = {}
+        self.count = 1
+        spent = np.array([float(self.least_cost)])
+        for key in self.terms.shared:
+            spent = self._extend(key, spent)
+        self._settings: dict[frozenset[str], tuple[Indices, Indices]] = {}
+        self.groups = list(self._groups())
+        """Each with the shared purchases that it reads."""
+
+    def _extend(self, key: str, spent: Floats) -> Floats:
+        values = np.array(self.problem.purchases[key].values)
+        if self.count * len(values) > _MOST_ROWS * 4:
+            raise Inseparable
+        columns = {other: np.repeat(column, len(values)) for other, column in self.columns.items()}
+        columns[key], spent = np.tile(values, self.count), np.repeat(spent, len(values))
+        arrays = Arrays(self.problem, {x.Rank(other): column.astype(float) for other, column in columns.items()})
+        allowed = np.ones(len(spent), dtype=bool)
+        for term in self.terms.terms:
+            support = term.support
+            if key in support.purchases and support.purchases <= columns.keys() and not support.skills:
+                if term.kind == "cost" and not isinstance(term.content, Goal):
+                    spent = spent + arrays.of(term.content) - self.spans.of(term.content).low
+                elif not isinstance(term.content, Goal):
+                    allowed &= arrays.of(term.content) >= 1
+        allowed &= spent <= self.most_cost
+        self.columns, self.count = {other: column[allowed] for other, column in columns.items()}, int(allowed.sum())
+        if not 0 < self.count <= _MOST_ROWS:
+            raise Inseparable
+        return spent[allowed]
+
+    def settings(self, keys: frozenset[str]) -> tuple[Indices, Indices]:
+        """A row for each setting of these purchases, and the setting of every row."""
+        if keys not in self._settings:
+            columns = [self.columns[key] for key in sorted(keys)] or [np.zeros(self.count, dtype=np.intp)]
+            self._settings[keys] = distinct(columns)
+        return self._settings[keys]
+
+    def _joined(self, largest: int) -> list[list[str]]:
+        """The skills in sets of `largest` at most, joined by their closest defaults first."""
+        skills = self.problem.skills
+        sets: nx.utils.UnionFind[str] = nx.utils.UnionFind(skills)
+        links = [(d.modifier, key, d.source) for key, skill in skills.items() for d in skill.defaults]
+        for _, key, source in sorted(links, key=lambda link: -link[0]):
+            if sets[key] != sets[source] and sets.weights[sets[key]] + sets.weights[sets[source]] <= largest:
+                sets.union(key, source)
+        members = defaultdict(list)
+        for key in skills:
+            members[sets[key]].append(key)
+        return list(members.values())
+
+    def _groups(self) -> Iterator[tuple[Group, frozenset[str]]]:
+        terms, shared = self.terms, frozenset(self.terms.shared)
+        parts: dict[str | None, list[Part]] = defaultdict(list)
+        for part in terms.parts:
+            parts[part.skill].append(part)
+
+        def reads(keys: list[str], own: list[Part]) -> frozenset[str]:
+            supports = (*(terms.bases[key] for key in keys), *(term.support for part in own for term in part.terms))
+            return shared & {key for support in supports for key in support.purchases}
+
+        def group(blocks: list[list[str]], own: list[Part], read: frozenset[str]) -> tuple[Group, frozenset[str]]:
+            chosen = self.settings(read)[0]
+            settings: dict[Expr, Floats] = {x.Rank(key): self.columns[key][chosen].astype(float) for key in read}
+            return Group(self.problem, self.spans, self.tops, blocks, own, settings), read
+
+        # Lone skills that read the same purchases go through NumPy together, and so do parts without a skill.
+        lone: dict[frozenset[str], list[str]] = defaultdict(list)
+        blocks = {block[0]: block for block in self._joined(_LARGEST_BLOCK)}
+        for keys in self._joined(len(self.problem.skills)):
+            own = [part for key in keys for part in parts[key]]
+            if len(keys) == 1:
+                lone[reads(keys, own)] += keys
+            else:
+                yield group([blocks[key] for key in keys if key in blocks], own, reads(keys, own))
+        for read, keys in lone.items():
+            yield group([keys], [part for key in keys for part in parts[key]], read)
+        for read in dict.fromkeys(reads([], [part]) for part in parts[None]):
+            yield group([], [part for part in parts[None] if reads([], [part]) == read], read)
