@@ -1,0 +1,196 @@
+"""The parts of the benchmark. Each yields records, and may be run apart from the others."""
+
+import contextlib
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from charopt.formats.request import Source, read
+from charopt.jobs.prepare import prepare
+from measure import Record, isolated, optimized, solved
+
+ROOT = Path(__file__).resolve().parent.parent
+Request = Mapping[str, Any]
+Results = dict[str, list[Record]]
+"""By part."""
+
+_README_EXAMPLE = ROOT / "examples" / "gurps" / "duelist.toml"
+_CHARACTER = """system = "gurps"
+budget = 150
+[character]
+ST = 11
+DX = 14
+HT = 11
+"Combat Reflexes" = true
+Rapier = 17
+Main-Gauche = 15
+Acrobatics = 13
+"Feint (Rapier)" = 19
+"""
+_CATALOG_SIZES = (600, 6000)
+"""The smaller is about as many skills as the built-in catalog lists."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    requests: Sequence[Request]
+    cases: Sequence[Path]
+    quick: bool
+    results: Results
+    """Of the parts that have been run."""
+
+    @property
+    def proof_seconds(self) -> float:
+        return 2 if self.quick else 10
+
+    @property
+    def repeats(self) -> int:
+        return 1 if self.quick else 5
+
+    def sized(self, low: int, high: float) -> list[Request]:
+        """The requests with `low` to `high` goals; in a quick run, the first of each size."""
+        fitting = [request for request in self.requests if low <= size(request) <= high]
+        return list({size(each): each for each in reversed(fitting)}.values())[::-1] if self.quick else fitting
+
+
+def size(request: Request) -> int:
+    """The number of goals or, in a request for the cheapest build, of limits."""
+    return len(request.get("goals") or request.get("limits", ()))
+
+
+def _solve(method: str, request: Request, seconds: float) -> Record:
+    about = {"request": request["name"], "goals": size(request), "method": method, "limit": seconds}
+    return about | isolated(partial(solved, method, request, seconds), seconds)
+
+
+def _optimize(name: str, request: Source, seconds: float) -> Record:
+    return {"request": name, "limit": seconds} | isolated(partial(optimized, request, seconds), seconds)
+
+
+def proofs(method: str, plan: Plan) -> Iterator[Record]:
+    return (_solve(method, request, plan.proof_seconds) for request in plan.sized(0, 30))
+
+
+def annealing(plan: Plan) -> Iterator[Record]:
+    """For as long as charopt took."""
+    times = {record["request"]: record.get("seconds", record["limit"]) for record in plan.results["charopt"]}
+    return (_solve("annealing", request, times[request["name"]]) for request in plan.sized(0, 30))
+
+
+def large(plan: Plan) -> Iterator[Record]:
+    return (_solve("charopt", request, 2 * plan.proof_seconds) for request in plan.sized(31, float("inf")))
+
+
+def one_second(plan: Plan) -> Iterator[Record]:
+    """Where charopt overruns its second, annealing gets as long."""
+    for request in plan.sized(30 if plan.quick else 0, float("inf")):
+        yield (ours := _solve("charopt", request, 1))
+        yield _solve("annealing", request, max(ours.get("seconds", 1), 1))
+
+
+def stones(plan: Plan) -> Iterator[Record]:
+    for request in plan.sized(0, 10):
+        campaign = {**request.get("campaign", {}), "stepping_stones": True}
+        name = f"{request['name']}, with stepping stones"
+        yield _solve("charopt", {**request, "name": name, "campaign": campaign}, plan.proof_seconds)
+
+
+def library(plan: Plan) -> Iterator[Record]:
+    return (_optimize(request["name"], request, plan.proof_seconds) for request in plan.sized(0, 10))
+
+
+def examples(plan: Plan) -> Iterator[Record]:
+    """The examples that `optimize` runs, and the cases that call it; in a quick run, one of each folder or file."""
+    most = 1 if plan.quick else None
+    for folder in sorted((ROOT / "examples").iterdir()):
+        for path in sorted(folder.glob("*.toml"))[:most] if folder.name not in ("npcs", "batch") else ():
+            yield _optimize(path.relative_to(ROOT).as_posix(), path, plan.proof_seconds)
+    for path in plan.cases:
+        cases = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
+        for case in [case for case in cases if case.get("call", "optimize") == "optimize"][:most]:
+            with contextlib.chdir(path.resolve().parent.parent):
+                record = _optimize(f"{path.name}: {case['name']}", case["request"], plan.proof_seconds)
+            yield record
+
+
+def processes(plan: Plan) -> Iterator[Record]:
+    """The commands take turns, so that a busy moment slows them all. The first turn only fills the file cache."""
+    with tempfile.TemporaryDirectory() as folder:
+        character = Path(folder, "character.toml")
+        character.write_text(_CHARACTER, encoding="utf-8")
+        commands = {
+            "import": ["-c", "from ortools.sat.python import cp_model"],
+            "example": ["-m", "charopt_cli", "optimize", _README_EXAMPLE],
+            "help": ["-m", "charopt_cli", "--help"],
+            "check": ["-m", "charopt_cli", "check", character],
+        }
+        for turn in range(2 * plan.repeats):
+            for name, arguments in commands.items():
+                started = time.perf_counter()
+                ended = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=False)
+                record = {"request": name, "status": "done", "seconds": time.perf_counter() - started}
+                if ended.returncode:
+                    record |= {"status": "error", "error": f"exit status {ended.returncode}: {ended.stderr[-300:]}"}
+                if turn:
+                    yield record
+
+
+def scaling(plan: Plan) -> Iterator[Record]:
+    """Each size beside ten times that size, on the first few requests of each; then one request in two catalogs."""
+    sizes = {size(request) for request in plan.requests}
+    for goals in sorted(each for each in sizes if each * 10 in sizes or each / 10 in sizes):
+        for request in plan.sized(goals, goals)[:3]:
+            yield {"request": request["name"], "goals": goals} | _fastest(request, plan.repeats)
+    with tempfile.TemporaryDirectory() as folder:
+        for skills in _CATALOG_SIZES:
+            path = Path(folder, f"{skills}.toml")
+            path.write_text(_catalog(skills), encoding="utf-8")
+            goals = {f"Craft {number}": 1 for number in range(10)}
+            request = {"system": "gurps", "budget": 100, "catalogs": [str(path)], "goals": goals}
+            yield {"request": f"{skills} more skills", "skills": skills} | _fastest(request, plan.repeats)
+
+
+def _catalog(skills: int) -> str:
+    """House rules with rings of five skills that default from each other."""
+    entry = '"Craft {}" = {{ difficulty = "IQ/A", defaults = {{ IQ = -5, "Craft {}" = -3 }} }}'
+    return "\n".join(["[skills]", *(entry.format(n, n - n % 5 + (n + 1) % 5) for n in range(skills))])
+
+
+def _fastest(request: Request, repeats: int) -> Record:
+    records = [isolated(partial(_built, request), 60) for _ in range(min(repeats, 3))]
+    return min(records, key=lambda record: record.get("seconds", 0))
+
+
+def _built(request: Request) -> Record:
+    """CPU seconds to load the request and to build its model, with the built-in catalog read already."""
+    from charopt.solver.model import Model, Strictness
+
+    for each in ({"system": "gurps", "budget": 4, "goals": {"Rapier": 1}}, request):
+        started = time.process_time()
+        prepared = prepare(read(each), 10)
+        loaded = time.process_time()
+        Model(prepared.problem, prepared.assembly.order, (), Strictness())
+        built = time.process_time()
+    links = sum(len(skill.defaults) for skill in prepared.problem.skills.values())
+    times = {"loading_seconds": loaded - started, "building_seconds": built - loaded, "seconds": built - started}
+    return {"status": "done", "defaults": links} | times
+
+
+PARTS: dict[str, Callable[[Plan], Iterator[Record]]] = {
+    **{method: partial(proofs, method) for method in ("charopt", "textbook", "scip", "highs", "greedy")},
+    "annealing": annealing,
+    "large": large,
+    "one-second": one_second,
+    "stones": stones,
+    "library": library,
+    "examples": examples,
+    "processes": processes,
+    "scaling": scaling,
+}
