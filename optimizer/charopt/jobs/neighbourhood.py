@@ -43,15 +43,15 @@ def catalog_graph(
             away[link.source].append(link)
 
     def follow(links: dict[str, list[Link]], far_end: Callable[[Link], str]) -> tuple[Link, ...]:
-        """Breadth first, so that each trait is reached by its shortest way. Only the first way to it is kept."""
+        """Breadth first: a trait's first link is its shortest way. Links back to the start are left out."""
         kept: list[Link] = []
         seen, rim = {name}, [name]
         for _ in range(depth):
-            reached = []
+            reached: list[str] = []
             for near in rim:
-                onward = [link for link in links.get(near, ()) if far_end(link) not in seen]
+                onward = [link for link in links.get(near, ()) if far_end(link) != name]
                 kept += onward
-                reached += dict.fromkeys(map(far_end, onward))
+                reached += (far for far in dict.fromkeys(map(far_end, onward)) if far not in seen)
                 seen.update(reached)
             rim = reached
         return tuple(kept)

@@ -1,6 +1,7 @@
 """The numbers behind a page's charts. Places are percentages of the chart, so that it fits any width."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -21,6 +22,8 @@ class Bar:
     length: float
     colour: int = 0
     note: str = ""
+    track: bool = False
+    """The full length means something, such as 100%, so it is shown behind the bar."""
 
 
 @dataclass(frozen=True)
@@ -58,14 +61,21 @@ class Curve:
 
 
 def goal_bars(builds: Sequence[Result]) -> list[list[Bar]]:
-    """For each goal, a bar per build. Chances are out of 100, and any other measure out of its highest value."""
+    """For each goal, a bar per build. Chances are out of 100, and any other measure out of its highest value.
+
+    A number with nothing to be compared with gets no length.
+    """
     tops: dict[str, float] = dict.fromkeys(_PERCENTAGES, 100)
     for goal in (goal for build in builds for goal in build.goals if goal.measure not in _PERCENTAGES):
         tops[goal.measure] = max(tops.get(goal.measure, 0), goal.value)
 
+    counts = Counter(goal.measure for build in builds for goal in build.goals)
+
     def bar(goal: GoalResult, colour: int) -> Bar:
-        length = _share(max(goal.value, 0), tops[goal.measure])
-        return Bar(goal.name, sheet.goal_value(goal), 0, length, colour, _goal_note(goal, alone=len(builds) == 1))
+        lone = goal.measure not in _PERCENTAGES and counts[goal.measure] == 1
+        length = 0 if lone else _share(max(goal.value, 0), tops[goal.measure])
+        note = _goal_note(goal, alone=len(builds) == 1)
+        return Bar(goal.name, sheet.goal_value(goal), 0, length, colour, note, goal.measure in _PERCENTAGES)
 
     return [
         [bar(goal, place if builds[1:] else int(goal.measure not in _PERCENTAGES)) for place, goal in enumerate(alike)]

@@ -34,3 +34,13 @@ def sections(result: Result) -> Iterator[Block]:
     for key, section in SECTIONS.items():
         if key in result.details:
             yield from section(result)
+
+
+def headed(result: Builds) -> tuple[str, Line | None, list[Block]]:
+    """The report's one title, its verdict and the rest. The titles of several roles are among the rest."""
+    found = list(blocks(result))
+    titles = [block for block in found if isinstance(block, Line) and block.tone == "title"]
+    if len(titles) != 1 or found[0] is not titles[0]:
+        return result.details["kind"].capitalize(), None, found
+    verdict = found[1] if isinstance(found[1], Line) else None
+    return titles[0].text, verdict, found[2 if verdict else 1 :]

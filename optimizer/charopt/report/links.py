@@ -48,13 +48,12 @@ class Links:
         found = list(self._read(trait, trait.level, "base", 0))
         if not self._evaluation or self._evaluation.has(name):
             found += self._read(trait, trait.requires, "prerequisite", None)
-        # In a dice pool the attribute is rolled with the skill, though it is no part of its rating.
-        rolled = self._needs[name] if name in self._needs and trait.kind == "skill" else ()
-        known = {link.source for link in found}
-        if not any(traits[source].kind == "attribute" for source in known):
-            found += [
-                Link(each, name, "base") for each in rolled if each in traits and traits[each].kind == "attribute"
+        if trait.kind == "skill" and all(traits[link.source].kind != "attribute" for link in found):
+            # In a dice pool the attribute is rolled with the skill, though it is no part of its rating.
+            rolled = [
+                each for each in self._needs.adj.get(name, ()) if each in traits and traits[each].kind == "attribute"
             ]
+            found += [Link(each, name, "base") for each in rolled[:1]]
         best: dict[tuple[str, Kind], Link] = {}
         for link in sorted(
             found, key=lambda link: (KINDS.index(link.kind), link.modifier is None, -(link.modifier or 0))
@@ -137,20 +136,32 @@ def _fixed(expr: Expr) -> int | None:
     return value.value if isinstance(value, x.Const) else None
 
 
+def aims(evaluation: Evaluation) -> set[str]:
+    """The traits that the goals are about. Of a goal with several, only the one that counts."""
+    names: set[str] = set()
+    for goal in evaluation.problem.goals:
+        way = evaluation.best_outcome(goal).label
+        counting = sorted((name for name in goal.subjects if way.startswith(name)), key=len)[-1:]
+        names.update(counting if goal.subjects[1:] else goal.subjects)
+    return names
+
+
 def used_by(assembly: Assembly, evaluation: Evaluation) -> list[Link]:
     """The links behind what a build pays for and aims at, without circles and without those that others imply."""
     problem, links = evaluation.problem, Links(assembly, evaluation)
-    aims: set[str] = set()
-    for goal in problem.goals:
-        way = evaluation.best_outcome(goal).label
-        aims.update(name for name in goal.subjects if len(goal.subjects) == 1 or way.startswith(name))
     found: list[Link] = []
 
     def sources(name: str) -> Iterable[str]:
         found.extend(own := links.to(name))
         return (link.source for link in own)
 
-    wanted = (name for name in problem.traits if name in aims or evaluation.cost(name))
+    goals = aims(evaluation)
+    chosen = {key for key, purchase in problem.purchases.items() if evaluation.rank(key) != purchase.start}
+    wanted = (
+        name
+        for name, trait in problem.traits.items()
+        if name in goals or evaluation.cost(name) or (trait.purchase in chosen and trait.requires != x.TRUE)
+    )
     reach((name for name in wanted if evaluation.level(name) is not None), sources)
 
     # A spell that counts others can close a circle with one that needs it, so the narrow links go in first.

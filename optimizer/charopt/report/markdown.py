@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from charopt.report import compose, sheet
@@ -13,7 +14,8 @@ from charopt.result import Builds, Result
 # A price such as [10] is left as it is wherever it cannot open a link. The other branches are what Markdown obeys
 # anywhere, what would make a web address a link, and what it obeys at the start of a line.
 _MARKUP = re.compile(
-    r"(?P<price>\[-?[\d+]+\](?![(\[:]))|[\\`*_\[\]<>|~&#$@]|:(?=//)|(?<=www)\.|^[-+=](?!\d)", re.IGNORECASE
+    r"(?P<price>\[-?[\d+]+\](?![(\[:]))|[\\`*_\[\]<>|~#$]|&(?=\S)|(?<=\w)@(?=\w)|:(?=//)|(?<=www)\.|^[-+=](?!\d)",
+    re.IGNORECASE,
 )
 _NUMBERED = re.compile(r"^(\d+)([.)](?= |$))")
 
@@ -26,7 +28,20 @@ def escape(text: str) -> str:
 
 def as_markdown(result: Result | Builds) -> str:
     cards = stat_blocks(result)
-    if isinstance(result, Builds) or not cards:
+    if isinstance(result, Builds) and result.details["kind"] == "roster":
+        title, verdict, rest = compose.headed(replace(result, problems=()))
+        head = [
+            Line(title, "title"),
+            *filter(None, [verdict]),
+            *(Line(each.message, "bad") for each in result.problems),
+        ]
+        rest = [
+            replace(each, tone="heading") if isinstance(each, Line) and each.tone == "title" else each for each in rest
+        ]
+        compared = [Line("Side by side", "heading")] if verdict else []
+        npcs = (text for card in cards for text in _stat_block(card, "##"))
+        paragraphs = [*_blocks(head), *npcs, *_blocks([*compared, *rest])]
+    elif isinstance(result, Builds) or not cards:
         paragraphs = [*_blocks(compose.blocks(result)), *(text for card in cards for text in _stat_block(card, "##"))]
     else:
         paragraphs = [*_stat_block(cards[0], "#"), *_blocks(_about(result))]

@@ -41,7 +41,7 @@ class Branch:
 
 @dataclass(frozen=True)
 class Neighbourhood:
-    """What `name` leans on (`before`) and what leans on it (`after`). Each side is a tree."""
+    """What `name` leans on (`before`) and what leans on it (`after`). The nearest links come first."""
 
     system: str
     game: str
@@ -108,9 +108,12 @@ def as_tree(graph: Neighbourhood) -> Tree:
 
 
 def _branches(graph: Neighbourhood, side: _Side, name: str) -> Iterator[Branch]:
+    """A trait that is reached in several ways has its own branches only once, where it is nearest."""
     found: dict[str, list[Link]] = {}
+    nearest: dict[str, str] = {}
     for link in graph.before if side == "before" else graph.after:
         near, far = (link.target, link.source) if side == "before" else (link.source, link.target)
+        nearest.setdefault(far, near)
         if near == name:
             found.setdefault(far, []).append(link)
     order = sorted(found, key=lambda far: (KINDS.index(found[far][0].kind), graph.traits[far]["kind"], far))
@@ -119,7 +122,8 @@ def _branches(graph: Neighbourhood, side: _Side, name: str) -> Iterator[Branch]:
             _WORDS[side].get(link.kind, link.kind) + ("" if link.modifier is None else f" at {link.modifier:+}")
             for link in found[far]
         )
-        yield Branch(far, f"({graph.traits[far]['kind']}): {words}", list(_branches(graph, side, far)), found[far][0])
+        onward = list(_branches(graph, side, far)) if nearest[far] == name else []
+        yield Branch(far, f"({graph.traits[far]['kind']}): {words}", onward, found[far][0])
 
 
 def _picture(graph: Neighbourhood) -> diagram.Diagram:

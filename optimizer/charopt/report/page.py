@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,9 @@ from charopt.result import Builds, Result, TraitResult
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+
+_MOST_PLAIN_LINKS = 30
+_LONG_SHEET = 40
 
 
 @dataclass(frozen=True)
@@ -45,15 +49,20 @@ def render(template: str, **values: Any) -> str:
 
 
 def as_page(result: Result | Builds) -> str:
-    return _several(result) if isinstance(result, Builds) else _one(result)
+    if isinstance(result, Result):
+        return _one(result)
+    if result.details["kind"] == "alternatives" and len(result.builds) == 1:
+        return _one(result.builds[0], [Line(problem.message, "warning") for problem in result.problems])
+    return _several(result)
 
 
-def _one(result: Result) -> str:
+def _one(result: Result, warnings: Iterable[Line] = ()) -> str:
     return render(
         "build.html",
-        **_names([result]),
+        name=result.name or "Character",
+        game=sheet.game_title(result),
         verdict=sheet.verdict(result),
-        problems=_sections(sheet.problems(result)),
+        problems=_sections([*warnings, *sheet.problems(result)]),
         build=_build(result) if result.traits else None,
         sections=_sections(compose.sections(result)),
         cards=styles.stat_blocks(result),
@@ -64,31 +73,24 @@ def _one(result: Result) -> str:
 def _several(result: Builds) -> str:
     """The terminal's report, with the charts and stat blocks that its kind calls for."""
     kind, builds = result.details["kind"], result.builds
-    blocks = list(compose.blocks(result))
-    title = next((block for block in blocks[:1] if isinstance(block, Line) and block.tone == "title"), None)
-    blocks = blocks[bool(title) :]
-    verdict = next((block for block in blocks[:1] if isinstance(block, Line) and block.tone != "heading"), None)
-    compared = kind == "alternatives" and len(builds) > 1
+    # The page has places of its own for the problems and the turns.
+    name, verdict, blocks = compose.headed(replace(result, problems=(), details={**result.details, "turns": []}))
+    game = sheet.game_title(builds[0]) if builds else ""
     return render(
         "builds.html",
-        **_names(builds, title.text if title else ""),
+        name=name.removesuffix(f" ({game})") if name != game else "Character",
+        game=game,
         kind=kind,
         verdict=verdict,
-        sections=_sections(blocks[bool(verdict) :]),
+        problems=[Line(problem.message, "warning") for problem in result.problems],
+        sections=_sections(blocks),
         curve=charts.curve(result) if kind == "sweep" else None,
         turns=result.details.get("turns", ()),
-        goals=charts.goal_bars(builds) if compared else (),
+        goals=charts.goal_bars(builds) if kind == "alternatives" else (),
         count=len(builds),
-        build=_build(builds[0]) if kind == "alternatives" and builds[0].traits else None,
+        build=_build(builds[0]) if kind == "alternatives" else None,
         cards=styles.stat_blocks(result),
     )
-
-
-def _names(builds: Sequence[Result], title: str = "") -> dict[str, str]:
-    """A page's headline, and the game's name that stands above it."""
-    game = next((build._basis.assembly.game.title for build in builds if build._basis), "")
-    name = title.removesuffix(f" ({game})") if title else builds[0].name if builds else ""
-    return {"name": name if name and name != game else "Character", "game": game}
 
 
 def _sections(blocks: Iterable[Block]) -> list[Section]:
@@ -108,13 +110,14 @@ def _build(result: Result) -> dict[str, Any]:
 
     def line(trait: TraitResult) -> dict[str, Any]:
         remarks = [trait.relative, trait.default and f"from {trait.default}", *trait.remarks]
+        letter, level = styles.priority(trait), sheet.level_text(trait, result)
         return {
             "name": trait.name,
-            "level": styles.dots(trait, result) or sheet.level_text(trait, result),
+            "level": letter or styles.dots(trait, result) or ("" if level == "yes" and trait.cost else level),
             "number": number(trait.level),
             "cost": amounts(trait.cost) if len(result.spent) > 1 else "".join(map(str, trait.cost.values())),
             "paid": amounts(trait.cost),
-            "remarks": ", ".join(filter(None, remarks)),
+            "remarks": "" if letter else ", ".join(filter(None, remarks)),
         }
 
     kinds = {kind: [each for each in traits if shown(each, result)] for kind, traits in sheet.by_kind(result).items()}
@@ -123,25 +126,30 @@ def _build(result: Result) -> dict[str, Any]:
         "score": number(result.score) if result.goals else "",
         "attributes": list(map(line, attributes)),
         "kinds": {sheet.heading(kind): list(map(line, traits)) for kind, traits in kinds.items() if traits},
+        "long": sum(map(len, kinds.values())) > _LONG_SHEET,
         "unit": currency_name(*result.spent) if len(result.spent) == 1 else "cost",
         "lacking": [trait.name for trait in result.traits if not shown(trait, result)],
-        "ledger": list(sheet.ledger(result)),
+        "ledger": [line for line in sheet.ledger(result) if line.tone == "warning"],
         "goals": charts.goal_bars([result]),
         "spending": list(charts.spending(result)),
         "graph": _graph(result),
     }
 
 
-def _graph(result: Result) -> diagram.Diagram | None:
+def _graph(result: Result) -> dict[str, Any] | None:
     if not result._basis or not (evaluation := result._basis.evaluation):
         return None
-    used = links.used_by(result._basis.assembly, evaluation)
+    everything = used = links.used_by(result._basis.assembly, evaluation)
+    aims, traits = links.aims(evaluation), evaluation.problem.traits
+    if len(used) > _MOST_PLAIN_LINKS:
+        arrows = Counter(name for link in used for name in (link.source, link.target))
+        plain = {link for link in used if link.kind == "base" and traits[link.source].kind == "attribute"}
+        used = [link for link in used if link not in plain or arrows[link.target] > 1 or link.target in aims]
     linked = {name for link in used for name in (link.source, link.target)}
-    aims = {name for goal in evaluation.problem.goals if len(goal.subjects) == 1 for name in goal.subjects}
     listed, nodes = {trait.name: trait for trait in result.traits}, {}
-    for name in filter(linked.__contains__, evaluation.problem.traits):
+    for name in filter(linked.__contains__, traits):
         trait = listed.get(name) or result._basis.trait(name)
         level = sheet.level_text(trait, result)
-        tone = "main" if name in aims else "" if trait.cost else "faint"
+        tone = "main" if name in (aims or result._basis.assembly.draft.named) else "" if trait.cost else "faint"
         nodes[name] = diagram.Node(name, "" if level == "yes" else level, tone)
-    return diagram.lay_out(nodes, used) if used else None
+    return {"diagram": diagram.lay_out(nodes, used), "omitted": len(everything) - len(used)} if used else None

@@ -8,8 +8,12 @@ from charopt.result import GoalResult, Result, TraitResult
 _HEADINGS = {"derived": "Derived values", "custom": "Other"}
 
 
+def game_title(result: Result) -> str:
+    return result._basis.assembly.game.title if result._basis else result.system
+
+
 def title(result: Result) -> str:
-    game = result._basis.assembly.game.title if result._basis else result.system
+    game = game_title(result)
     return f"{result.name} ({game})" if result.name else game
 
 

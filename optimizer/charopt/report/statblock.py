@@ -77,7 +77,7 @@ def shown(trait: TraitResult, result: Result) -> bool:
 def stat_block(result: Result, style: Style, name: str = "") -> StatBlock:
     unlisted = Unlisted(result)
     parts = [*style(unlisted), *unlisted.rest()]
-    game = result._basis.assembly.game.title if result._basis else result.system
+    game = sheet.game_title(result)
     spent = amounts({currency: amount for currency, amount in result.spent.items() if amount})
     warnings = [Line(f"Not legal: {problem.message}", "bad") for problem in result.problems]
     filled = [part for part in parts if (part.entries if isinstance(part, Run) else part.columns)]

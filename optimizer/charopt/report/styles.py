@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
+from charopt.formats.names import split
 from charopt.report import sheet
 from charopt.report.document import Table, number
 from charopt.report.statblock import Part, Run, StatBlock, Style, Unlisted, featured, stat_block
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps
     from charopt.systems.shadowrun5.game import Shadowrun
     from charopt.systems.wod20.game import WorldOfDarkness
+
+_SENSES = ("Vision", "Hearing", "Taste & Smell", "Touch")
 
 
 def stat_blocks(result: Result | Builds) -> list[StatBlock]:
@@ -60,9 +63,15 @@ def _gurps(traits: Unlisted) -> Iterator[Part]:
     moving += traits.take(lambda each: each.kind == "derived" and each.name.startswith(("Parry", "Block")))
     own = traits.kinds("custom")
     drawbacks = [each for each in own if sum(each.cost.values()) < 0]
+    evaluation = traits.result._basis and traits.result._basis.evaluation
+    damage = evaluation and game.techniques.basic_damage(evaluation.value)
+    yield Run("", list(map(score, traits.named("ST", "DX", "IQ", "HT"))), "; ", ".")
+    main = traits.named("HP", "Will", "Per", "FP")
+    per = next((each.level for each in main if each.name == "Per"), None)
+    traits.take(lambda each: each.name in _SENSES and each.level == per and not each.cost)  # Per says it all
+    secondary = map(score, [*main, *traits.kinds("attribute", "derived")])
+    yield Run("", [*([f"Damage {damage}"] if damage else []), *secondary], "; ", ".")
     runs = [
-        ("", score, traits.named("ST", "DX", "IQ", "HT")),
-        ("", score, traits.kinds("attribute", "derived")),
         ("", score, moving),
         ("Advantages", owned, traits.sorted("advantage")),
         ("Perks", owned, traits.sorted("perk")),
@@ -109,8 +118,12 @@ def _shadowrun(traits: Unlisted) -> Iterator[Part]:
     yield traits.run("Martial Arts", traits.kinds("style", "style specialization"))
     yield Run("Techniques", [each.name for each in traits.sorted("technique")])
     yield Run("Resources", [f"{round((each.level or 0) * 1000):,}¥" for each in traits.kinds("resources")])
-    columns = [(each.name.partition("(")[2][:-1], " ".join(each.remarks)) for each in traits.kinds("priority")]
-    yield Run("Priorities", [f"{column} {letter.removeprefix('priority ')}" for column, letter in columns])
+    yield Run("Priorities", [f"{split(each.name)[1]} {priority(each)}" for each in traits.kinds("priority")])
+
+
+def priority(trait: TraitResult) -> str:
+    """The letter of a column of Shadowrun's priority table; empty for anything else."""
+    return " ".join(trait.remarks).removeprefix("priority ") if trait.kind == "priority" else ""
 
 
 def dots(trait: TraitResult, result: Result) -> str | None:

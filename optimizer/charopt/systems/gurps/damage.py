@@ -66,6 +66,13 @@ class DamageRules:
         self._blows = spellings(self._catalog, "blows", "a blow")
         self._types = spellings(self._catalog, "damage_types", "a type of damage")
 
+    def basic(self, value: Callable[[Expr], int | None]) -> str:
+        """Thrust and swing as `1d-1/1d+1`; empty for a strength beyond the table."""
+        table = self._catalog.entry("settings", "damage_table", DamageTableEntry)
+        strength = value(formula.parse(table.strength).value(self._game.scope)) or 0
+        within = 1 <= strength <= min(len(table.thrust), len(table.swing))
+        return f"{table.thrust[strength - 1]}/{table.swing[strength - 1]}" if within else ""
+
     def strike(self, trait: Definition, roll: Roll) -> Strike:
         """Raises a `Mistake` for a trait that does no damage, or none that is known."""
         parts = parts_of(trait)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -132,6 +132,11 @@ class Techniques:
             return rebased
         parent = self._game.definition(parts[0].parent or parts[0].name) if parts else trait
         return parent.attribute if isinstance(parent, SkillDef) else parent.name
+
+    def basic_damage(self, value: Callable[[Expr], int | None]) -> str:
+        """Empty with a GCS sheet or template, whose own progression and bonuses the catalog's table may not match."""
+        request = self._game.request
+        return "" if request.sheet or request.templates else self._damage.basic(value)
 
     def attacks(self, draft: Draft) -> Sequence[str]:
         """The traits whose damage is known. DX stands for an untrained punch."""
