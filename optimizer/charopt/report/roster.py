@@ -9,6 +9,7 @@ from charopt.result import Builds, Result, TraitResult
 
 _COLUMNS = 6
 """As many NPCs as fit beside each other in a terminal."""
+_DOUBTS = "This leans on unconfirmed numbers: "
 _PLAIN_KINDS = ("attribute", "derived")
 
 
@@ -19,8 +20,7 @@ def blocks(builds: Builds) -> Iterator[Block]:
             yield Line(f"{role['name']} ({game})", "title")
             yield balance(role, npcs)
             yield from comparison(npcs)
-        notes = dict.fromkeys([*role["notes"], *(note for npc in npcs for note in npc.notes)])
-        yield from (Line(note, "warning") for note in notes)
+        yield from (Line(note, "warning") for note in (*role["notes"], *_notes(npcs)))
     yield from odds(builds)
     if builds.builds:
         yield Line(f"Seed {builds.details['seed']}. Another --seed gives another roster.", "aside")
@@ -40,6 +40,15 @@ def balance(role: Mapping[str, Any], npcs: Sequence[Result]) -> Line:
         scores = low if low == high else f"{low} to {high}"
         text += f", scoring {scores}: within {number(role['within'])}% of the best, {number(role['best'])}"
     return Line(f"{text}.", "good" if len(npcs) == role["wanted"] else "warning")
+
+
+def _notes(npcs: Sequence[Result]) -> list[str]:
+    """Each note once, and one line for all that is unconfirmed, whichever traits it touches in each NPC."""
+    notes = dict.fromkeys(note for npc in npcs for note in npc.notes)
+    lists = [note.removeprefix(_DOUBTS).removesuffix(".") for note in notes if note.startswith(_DOUBTS)]
+    doubts = {doubt.partition(" (")[0]: doubt for text in lists for doubt in text.split("; ")}
+    others = [note for note in notes if not note.startswith(_DOUBTS)]
+    return [*others, f"{_DOUBTS}{'; '.join(doubts.values())}."] if doubts else others
 
 
 def comparison(npcs: Sequence[Result]) -> Iterator[Table]:

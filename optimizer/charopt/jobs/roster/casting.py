@@ -13,6 +13,7 @@ from charopt.core import expr as x
 from charopt.core.evaluator import Evaluation
 from charopt.core.expr import Expr
 from charopt.core.problem import Build, Problem, Rule
+from charopt.formats.names import listing
 from charopt.jobs.moves import is_primary, stride
 from charopt.jobs.roster.fitting import Fitter
 from charopt.jobs.roster.likeness import Likeness, Signature
@@ -28,6 +29,8 @@ _CHOICE = 30
 _SPARE_PATIENCE = 25
 _FAR_ENOUGH = 3
 """Attribute levels apart. Beyond this, more distance would only favor freaks."""
+_LUCK = 1.5
+"""In attribute levels of distance."""
 _AUDITIONS = 4
 _DEALS = 4
 _RELATIVES = 4
@@ -86,7 +89,7 @@ class Searches:
         self.interrupted |= solution.interrupted
         self.undecided |= solution.status in ("feasible", "unknown")
         found = solution.evaluation
-        return replace(solution, evaluation=found and Evaluation(problem, found.build, found.order))
+        return replace(solution, evaluation=Evaluation(problem, found.build, found.order) if found else None)
 
 
 def cast(brief: Brief, seed: str, searches: Searches, *, choosy: bool = True) -> Cast:
@@ -106,6 +109,10 @@ def cast(brief: Brief, seed: str, searches: Searches, *, choosy: bool = True) ->
             casting.fill(likeness)
     except KeyboardInterrupt:
         searches.interrupted, made.exhausted = True, False
+    for pool in brief.pools:
+        if never := [option.name for option in pool.options if option in casting.impossible]:
+            why = "such an NPC would break a limit, score too low or be like another"
+            made.notes.append(f"No NPC picks {listing(never)} from {pool.name}: {why}.")
     made.exhausted &= made.floor is None or best.bound == best.evaluation.score
     return made
 
@@ -156,7 +163,7 @@ class _Casting:
             self._gather(wanted)
         except KeyboardInterrupt:
             self.searches.interrupted, self.made.exhausted = True, False
-        self._choose(wanted, rivals)
+        self._choose(wanted)
 
     def _offer(self, npc: Npc) -> None:
         self.known.append(npc)
@@ -165,14 +172,18 @@ class _Casting:
             self.seen[signature], self.candidates[signature] = None, npc
 
     def _gather(self, wanted: int) -> None:
+        # The first likeness is the spread that a roster promises, and the last decides whether it is short.
+        first, last = (self.likeness is self.brief.likenesses[end] for end in (0, -1))
         self.made.exhausted = False
         while len(self.candidates) < wanted and not self.searches.interrupted:
             self.searches.tell()
             if not (npc := self.walk.next(self.seen)):
+                if not (first or last):
+                    return
                 solution = self.searches.solve(self.brief.problem, self.likeness.unlike(self.seen), self.made.floor)
                 if not solution.evaluation:
                     self.made.exhausted = solution.status == "infeasible"
-                    if not self.made.exhausted and self.likeness is not self.brief.likenesses[-1]:
+                    if not (self.made.exhausted or last):
                         self.made.notes.append("The search for more attribute lines did not finish. More may exist.")
                     return
                 npc = self._npc(solution.evaluation)
@@ -186,9 +197,9 @@ class _Casting:
                 self.lines[npc] = tuple((npc.level(name) or 0) / size for name, size in self.strides.items())
         return sum(abs(a - b) for a, b in zip(self.lines[first], self.lines[second], strict=True))
 
-    def _choose(self, wanted: int, rivals: list[Evaluation]) -> None:
-        """Each seat goes to a candidate far from those seated; among those, luck and merit decide."""
-        seated = [npc for npc in rivals if self.strides.keys() <= npc.problem.traits.keys()]
+    def _choose(self, wanted: int) -> None:
+        """A seat goes by distance from those seated, by merit and by luck."""
+        seated = self.made.npcs
         apart: dict[Npc, float] = {}
         luck: dict[Npc, float] = {}
         for _ in range(wanted):
@@ -197,15 +208,14 @@ class _Casting:
             for npc in self.candidates.values():
                 if npc not in apart:
                     apart[npc] = min([_FAR_ENOUGH, *(self._distance(npc.evaluation, each) for each in seated)])
-                    luck[npc] = self.chance.random() + self._merit(npc)
-            ranked = sorted(self.candidates.values(), key=lambda npc: (apart[npc], luck[npc]), reverse=True)
+                    luck[npc] = _LUCK * self.chance.random() + self._merit(npc)
+            ranked = sorted(self.candidates.values(), key=lambda npc: apart[npc] + luck[npc], reverse=True)
             npc = self._finished(ranked) if self.choosy and not self.searches.interrupted else ranked[0]
             signature = self.likeness.signature(npc.evaluation)
             self.candidates.pop(signature, None)
             self.taken[signature] = self.seen[signature] = None
             self.made.npcs.append(npc.evaluation)
             self.uses.update(self._picks(npc))
-            seated.append(npc.evaluation)
             if len(self.candidates) > self.brief.count - len(self.made.npcs):  # else all get a seat anyway
                 for other in self.candidates.values() & apart.keys():
                     apart[other] = min(apart[other], self._distance(other.evaluation, npc.evaluation))
@@ -272,8 +282,6 @@ class _Casting:
                     return self._with_relatives(self._npc(solution.evaluation))
                 if solution.status == "infeasible":
                     self.impossible.add(option)
-                    why = "with it, each would break a limit, score too low or be like another"
-                    self.made.notes.append(f"No NPC picks {option.name} from {pool.name}: {why}.")
         return None
 
     def _with_relatives(self, npc: Npc) -> Npc:

@@ -39,7 +39,8 @@ class Likeness:
 
     def unlike(self, signatures: Iterable[Signature]) -> list[Rule]:
         """The rules that a build has none of the signatures."""
-        return [Rule(x.any_of(self._differences(each)), "It is like another NPC.") for each in signatures]
+        conditions = (x.any_of(self._differences(signature)) for signature in signatures)
+        return [Rule(condition, "It is like another NPC.", "npcs.distinct") for condition in conditions]
 
     def _differences(self, signature: Signature) -> Iterable[Expr]:
         for value, number in zip(self.values, signature, strict=True):

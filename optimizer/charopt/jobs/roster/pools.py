@@ -18,7 +18,7 @@ from charopt.systems.assemble import Assembly, open_game
 from charopt.systems.limits import limit_rules
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Option:
     pool: str
     name: str
@@ -70,7 +70,7 @@ def read_pools(role: Role) -> tuple[Request, list[Pool]]:
         allowed += traits
         if table.goal is not None:
             with mistakes.at(request.place("npcs", "pools", name, "goal")):
-                if name in goals or all(option.cost is not None for option in options.values()) and options:
+                if name in goals or (options and not traits):
                     raise Mistake("needs options that are traits of the game, and a pool not named like another goal.")
                 aim = table.goal if isinstance(table.goal, Mapping) else {"weight": table.goal}
                 goals[name] = _entry(
