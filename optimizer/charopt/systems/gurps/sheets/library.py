@@ -24,6 +24,7 @@ from charopt.systems.gurps.sheets.row_traits import RowTrait
 from charopt.systems.gurps.sheets.setting import BASIC_LIFT, DODGE, ENCUMBRANCE, MOVE, Setting
 from charopt.systems.gurps.sheets.spell_counts import SpellCounts, is_named, needed
 from charopt.systems.gurps.templates.application import Application
+from charopt.systems.gurps.templates.picks import fixed_containers
 from charopt.systems.gurps.templates.stated import read_templates, starting_sheet
 
 if TYPE_CHECKING:
@@ -38,7 +39,8 @@ class Library:
         if templates := read_templates(game.request, in_play=game.in_play):
             sheet = starting_sheet(sheet, templates, game.book)
         carries = bool(sheet and Scales(sheet.weight_unit).total(sheet.equipment))
-        self.setting = Setting(_attribute_names(sheet), game.campaign.tech_level, sheet, carries)
+        races = (row for each in templates for row in fixed_containers(each.traits))
+        self.setting = Setting(_attribute_names(sheet), game.campaign.tech_level, sheet, carries, tuple(races))
         self.converter = Converter(game.book, self.setting, self._providers)
         self.character = SheetCharacter(sheet, self.converter) if sheet else None
         self.lists = Lists(read_lists(game.request.catalogs), self.converter)
@@ -196,6 +198,7 @@ class Library:
                 draft.require(x.implies(x.Has(name), wanted), f"{name} may be taken only for {listing(users)}.")
 
     def as_it_stands(self, problem: Problem) -> Problem:
+        problem = self.application.as_it_stands(problem) if self.application else problem
         return self.character.as_it_stands(problem, self.game.scope) if self.character else problem
 
 

@@ -126,7 +126,7 @@ class Prerequisites:
         return found if prereq.has else x.negation(found)
 
     def _trait(self, test: Prereq, others: Sequence[Definition]) -> Expr:
-        for row in walk(self.setting.sheet.traits if self.setting.sheet else ()):
+        for row in (*walk(self.setting.sheet.traits if self.setting.sheet else ()), *self.setting.containers):
             container = row.container and row.enabled and test.level.matches(0)
             if container and test.name.matches(row.name) and test.notes.matches(notes_of(row)):
                 return x.TRUE

@@ -8,6 +8,7 @@ from charopt.core import expr as x
 from charopt.core.expr import Expr
 from charopt.formats.gcs.documents import Sheet
 from charopt.formats.gcs.fields import decimal
+from charopt.formats.gcs.rows import TraitRow
 from charopt.systems.gurps.definitions import AttributeDef, Scope
 
 DODGE, MOVE, BASIC_LIFT = "Dodge", "Move", "Basic Lift"
@@ -21,6 +22,8 @@ class Setting:
     tech_level: int
     sheet: Sheet | None = None
     carries_weight: bool = False
+    containers: tuple[TraitRow, ...] = ()
+    """Those that templates add. A prerequisite may name one, such as a race."""
 
     @property
     def multiplicative(self) -> bool:

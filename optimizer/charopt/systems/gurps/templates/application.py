@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import cast
 
 from charopt.core import expr as x
 from charopt.core.evaluator import Evaluation
 from charopt.core.expr import Expr
-from charopt.core.problem import Trait
+from charopt.core.problem import Problem, Trait
 from charopt.formats.catalog import Catalog, Entry
 from charopt.formats.gcs.costs import trait_cost
 from charopt.formats.gcs.documents import Document
@@ -26,6 +27,7 @@ from charopt.systems.gurps.sheets.row_traits import RowTrait
 from charopt.systems.gurps.templates import prose, sizes
 from charopt.systems.gurps.templates.merging import Merged, Merger, identity, is_alternative, is_certain
 from charopt.systems.gurps.templates.picks import Group, Offer, Part, everything, read_picks, stored_price
+from charopt.systems.gurps.templates.prose import Amount
 
 
 class TemplatesEntry(Entry):
@@ -53,6 +55,7 @@ class Application:
         self._taken: dict[Part, Expr] = {}
         self._sizes: dict[Offer, Expr] = {}
         """The points of a skill, or the ranks of a trait, that an offer gives."""
+        self._costs: dict[Part, Expr] = {}
 
     def find(self, name: str) -> Definition | None:
         own = self._spellings.get(fold(name))
@@ -84,7 +87,7 @@ class Application:
                 shared = any(map(is_alternative, offers[0].around))
                 rises = definition.name in self._free and definition.row.points_per_level > 0 and not shared
                 # Naming a disadvantage asks for it within the picks, not for points on top of them.
-                if not rises and (shared or certain or sizes.price(definition, 1) < 0):
+                if not rises and (shared or certain or definition.row.can_level or sizes.price(definition, 1) < 0):
                     self._free.discard(definition.name)
                 if len(offers) == 1 and is_certain(offers[0]) and not rises:
                     definition = row_traits.fixed(definition, self._multiplicative)
@@ -129,75 +132,85 @@ class Application:
         return not (unpriced and isinstance(option, Offer) and (group.amount.unit == "points" or not group.amount.low))
 
     def _own(self, offer: Offer) -> Definition:
-        """The offer's row by itself, at its own prices."""
-        merged = self._merged[offer].definition
-        if not isinstance(merged, RowTrait) or merged.row is offer.row:
-            return merged
-        return self._converter.definition(offer.row, merged.name, self._converter.twin(offer.row), on_sheet=False)
+        """What prices the offer: its trait, unless it adds bare levels to one with a price of its own."""
+        merged = self._merged[offer]
+        if merged.adds_up or not sizes.adds(merged, offer):
+            return merged.definition
+        row = offer.row
+        return self._converter.definition(row, merged.definition.name, self._converter.twin(row), on_sheet=False)
 
     def _stored(self, offer: Offer) -> int:
-        own = self._own(offer)
-        return max(own.stored_rank, int(not is_certain(offer))) if isinstance(own, RowTrait) else offer.row.points  # type: ignore[union-attr]
+        """The points or ranks that the template lists. An option that is taken gives one at least."""
+        row, own = offer.row, self._own(offer)
+        if not isinstance(row, TraitRow):
+            return row.points
+        ranks = int(row.levels) - cast("RowTrait", own).first_level + 1 if row.can_level else 1
+        return max(ranks, int(not is_certain(offer)))
 
     def finish(self, scope: Scope, catalog: Catalog) -> None:
         draft = scope.draft
-        bought = [
-            each for each in self.traits.values() if self._offers(each) and each.definition.name in draft.purchases
-        ]
+        bought = [each for name, each in self.traits.items() if self._offers(each) and name in draft.purchases]
         self._waive(scope)
         self._sizer = sizes.Sizer(scope, self._free)
         for merged in bought:
             self._sizer.add(merged, {offer: self._stored(offer) for offer in self._offers(merged)})
-        for part in self.top:
-            self._take(scope, part, x.TRUE)
-        for merged in bought:
-            self._tie(scope, merged)
+        price = x.total([self._take(scope, part, x.TRUE) for part in self.top])
+        nought = x.total([price, *(-cost for cost in self._costs.values()), *(self._tie(scope, m) for m in bought)])
+        # Added to what is spent, this trades the cost of each option for the price that its pick is known to have.
+        # The solver then sees how few points are left over, and tries far fewer levels.
+        self._points = points = draft.currencies[0]
+        draft.currencies[0] = replace(points, available=points.available and points.available - nought)
         self._exclude(scope, catalog.entry("settings", "templates", TemplatesEntry).one_grade)
         draft.notes += self._notes(scope)
 
+    def as_it_stands(self, problem: Problem) -> Problem:
+        """With the plain budget, which also holds for a character that breaks the picks."""
+        return replace(problem, currencies=(self._points,))
+
     def _take(self, scope: Scope, part: Part, taken: Expr) -> Expr:
-        """Record that a part is had while `taken` holds, and give what it costs."""
+        """Record that a part is had while `taken` holds, and give what it costs if its picks are met."""
         if part not in self._live:
             return x.ZERO
         self._taken[part] = taken
         if isinstance(part, Offer):
             self._sizes[part] = taken * self._stored(part)
-            return taken * sizes.price(self._own(part), self._stored(part))
+            self._costs[part] = taken * sizes.price(self._own(part), self._stored(part))
+            return self._costs[part]
         assert isinstance(part, Group)
         if part.amount:
-            return self._pick(scope, part, taken)
-        cost = x.total([self._take(scope, each, taken) for each in part.parts])
+            return self._pick(scope, part, part.amount, taken)
         if isinstance(part.row, TraitRow) and is_alternative(part):
             prices = [trait_cost(row, multiplicative=self._multiplicative) for row in (part.row, *part.row.children)]
-            saving = taken * (prices[0] - sum(prices[1:]))
+            self._costs[part] = saving = taken * (prices[0] - sum(prices[1:]))
             name = f"{part.key} (alternative abilities)"
             scope.draft.add(Trait(name, "advantage", taken, taken, costs={POINTS: saving}, listed=False))
-            cost += saving
-        return cost
+        return x.total([self._costs.get(part, 0), *(self._take(scope, each, taken) for each in part.parts)])
 
-    def _pick(self, scope: Scope, group: Group, taken: Expr) -> Expr:
-        draft, amount, options = scope.draft, group.amount, self._options[group]
-        assert amount
+    def _pick(self, scope: Scope, group: Group, amount: Amount, taken: Expr) -> Expr:
+        draft, options = scope.draft, self._options[group]
         edited = {each: self._own(each) for each in options if isinstance(each, Offer) and amount.unit == "points"}
-        others = [stored_price(each) for each in options if each not in edited]
-        choices = self._sizer.choices(amount, edited, others)
+        choices = self._sizer.choices(amount, edited, [stored_price(each) for each in options if each not in edited])
         costs, rules = [], []
         for number, option in enumerate(options, 1):
             key = f"{group.key}: {number}. {option.label}"
             if isinstance(option, Offer) and option in choices:
                 size = self._sizes[option] = draft.buy(key, [0, *choices[option]], bookkeeping=True)
                 self._taken[option] = x.at_least(size, 1)
-                costs.append(sizes.cost(edited[option], size, choices[option]))
+                self._costs[option] = sizes.cost(edited[option], size, choices[option])
+                costs.append(self._costs[option])
             else:
                 costs.append(self._take(scope, option, draft.buy(key, (0, 1), bookkeeping=True)))
-            rules.append(x.at_most(self._taken[option], taken) if taken != x.TRUE else x.TRUE)
+            rules += [] if taken == x.TRUE else [x.at_most(self._taken[option], taken)]
             if option.required:
                 draft.require(self._taken[option], f"[choices] takes {option.label} from {group.title}.")
-        total = x.total(costs if amount.unit == "points" else map(self._taken.__getitem__, options))
+        total = x.total(costs if amount.unit == "points" else (self._taken[option] for option in options))
         rules += [] if amount.low is None else [x.at_least(total, taken * amount.low)]
         rules += [] if amount.high is None else [x.at_most(total, taken * amount.high)]
         draft.require(x.all_of(rules), self._complaint(scope, group))
-        return x.total(costs)
+        if amount.low is None or amount.low != amount.high:
+            return x.total(costs)
+        each = 1 if amount.unit == "points" else min(map(stored_price, options), default=0)
+        return x.total(costs) + (taken * amount.low - total) * each
 
     def _complaint(self, scope: Scope, group: Group) -> str:
         assert group.amount
@@ -213,8 +226,8 @@ class Application:
             text += f", of which {len(barred)} lack a prerequisite ({barred[0].name} needs {barred[0].requires_text})"
         return f"{text}. [choices] can change that, under {quoted(group.key)}."
 
-    def _tie(self, scope: Scope, merged: Merged) -> None:
-        """The rule that a trait has what its offers give."""
+    def _tie(self, scope: Scope, merged: Merged) -> Expr:
+        """Add the rule that a trait has what its offers give. Gives a formula that is 0 while that rule holds."""
         draft, name, offers = scope.draft, merged.definition.name, self._offers(merged)
         certain = sizes.combined(merged, {offer: self._stored(offer) for offer in offers})
         certain += draft.held.get(name, 0)
@@ -232,6 +245,9 @@ class Application:
         draft.purchases[name] = replace(draft.purchases[name], values=values, bookkeeping=not free)
         if free and certain:
             draft.held[name] = certain
+        by_offers = x.total(self._costs[offer] for offer in optional) + sizes.price(merged.definition, certain)
+        beyond = draft.traits[name].costs[POINTS] - by_offers
+        return -beyond if not free else x.highest(beyond, 0) - beyond if optional else x.ZERO
 
     def _given_certain(self, condition: Expr) -> Expr:
         def known(reference: x.Reference) -> Expr:

@@ -85,7 +85,16 @@ class Merger:
         effects = frozenset((feature.type, feature.attribute, feature.amount) for feature in row.features)
         # Levels may come on top of a trait with a price of its own, such as Magery, if that one is sure to be there.
         levels_key = (fold(row.name), each, effects)
-        key = (identity(row), each, once, row.inherited, effects if each else None)
+        key = (
+            identity(row),
+            each,
+            once,
+            row.points_per_level,
+            row.self_control,
+            row.modifiers,
+            row.inherited,
+            effects if each else None,
+        )
         adds_up = each is not None and not once
         found = self._by_key.get(key) or (self._by_key.get(levels_key) if adds_up else None)
         if any(map(is_alternative, offer.around)):

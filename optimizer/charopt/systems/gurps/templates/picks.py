@@ -99,6 +99,14 @@ def stored_price(part: Part) -> int:
     return sum(sorted(map(stored_price, part.parts))[: (part.amount.low or 0) if part.amount else None])
 
 
+def fixed_containers(rows: Sequence[TraitRow]) -> Iterator[TraitRow]:
+    """The containers that no choice stands above."""
+    for row in rows:
+        if row.container and not (row.picker or prose.instruction(row) or prose.is_optional(row)):
+            yield row
+            yield from fixed_containers(row.children)
+
+
 def everything(parts: Sequence[Part]) -> Iterator[Part]:
     for part in parts:
         yield part
