@@ -7,6 +7,7 @@ Skills come in clusters that default from each other, as a player's do, because 
 
 import json
 import random
+from collections import Counter
 from functools import cache
 from typing import Any
 
@@ -14,6 +15,7 @@ import networkx as nx
 
 import charopt
 from charopt.core import expr as x
+from charopt.formats.names import split
 from charopt.formats.request import read
 from charopt.systems.assemble import assemble
 
@@ -22,11 +24,11 @@ COUNTS = {10: 18, 30: 18, 100: 6, 300: 3}
 """How many requests have each number of goals."""
 KINDS = ("chance", "level", "cheapest")
 _BUDGETS = {10: (100, 150, 250), 30: (100, 150, 250, 400), 100: (250, 500), 300: (600,)}
-_RELATED = 0.5
+_RELATED = 0.45
 """The chance that a goal is linked by a default to one of the few before it."""
-_TECHNIQUE = 0.5
+_TECHNIQUE = 0.7
 """The chance that a skill with techniques brings one."""
-_BASES = ("Acrobatics", "Boxing", "Brawling", "Broadsword", "Climbing", "Judo", "Karate", "Rapier", "Wrestling")
+_BASES = ("Acrobatics", "Boxing", "Brawling", "Climbing", "Judo", "Karate", "Wrestling")
 
 
 def generate(seed: int = SEED, counts: dict[int, int] = COUNTS) -> list[dict[str, Any]]:
@@ -81,10 +83,13 @@ def _is_plain(technique: str, base: str) -> bool:
 def _request(
     chance: random.Random, size: int, number: int, links: nx.Graph, techniques: dict[str, list[str]]
 ) -> dict[str, Any]:
+    # A family such as Mechanic has dozens of specialties, and would otherwise fill whole requests.
+    families = Counter(split(name)[0] for name in links)
     names: list[str] = []
     while len(names) < size:
         related = sorted({other for name in names[-3:] if name in links for other in links[name]} - set(names))
-        name = chance.choice(related if related and chance.random() < _RELATED else list(links))
+        options = related if related and chance.random() < _RELATED else list(links)
+        [name] = chance.choices(options, [families[split(name)[0]] ** -0.5 for name in options])
         if name not in names:
             names.append(name)
             if techniques.get(name) and len(names) < size and chance.random() < _TECHNIQUE:

@@ -51,8 +51,9 @@ def _run(options: argparse.Namespace) -> int:
     results: Results = document["parts"]
     plan = Plan(requests, options.cases, options.quick, results)
     wanted = set(PARTS if options.only is None else options.only)
-    if "annealing" in wanted and "charopt" not in results:
-        wanted.add("charopt")
+    # Annealing gets the times that charopt took, so it needs that part, and goes stale with it.
+    if ("annealing" in wanted and "charopt" not in results) or ("charopt" in wanted and "annealing" in results):
+        wanted |= {"charopt", "annealing"}
     for part in [part for part in PARTS if part in wanted]:
         results[part] = [_shown(part, record) for record in PARTS[part](plan)]
         document["runs"][part] = _machine()
