@@ -44,14 +44,31 @@ def _conditions(
         if band.low is not None:
             yield x.any_of(enough for enough, _ in reaches), f"{subject} at least {float(band.low):g}{unit}."
         if band.high is not None:
-            too_much = x.any_of(over for _, over in reaches)
-            yield x.negation(too_much), f"{subject} at most {float(band.high):g}{unit}."
+            too_much = [each for _, over in reaches for each in (over, *_at_defaults(over, draft))]
+            yield x.all_of(map(x.negation, too_much)), f"{subject} at most {float(band.high):g}{unit}."
 
     if not limit.bands.keys() - {"level"}:
         for option, value in limit.roll.options.items():
             chosen = (game.choose(subject, option, value).items() for subject in subjects)
             condition = x.any_of(x.all_of(x.equal(x.Rank(key), rank) for key, rank in ranks) for ranks in chosen)
             yield condition, f"{name} must have {option} = {value}."
+
+
+def _at_defaults(condition: Expr, draft: Draft) -> Iterator[Expr]:
+    """The condition with a skill at each of its defaults from other skills.
+
+    A skill takes no default from one that defaults from it, but a player would: an upper limit may not hide behind that.
+    """
+    for level in dict.fromkeys(x.references(condition)):
+        trait = draft.traits[level.name] if isinstance(level, x.Level) else None
+        if trait and (skill := draft.skills.get(trait.purchase or "")):
+            for default in skill.defaults:
+                offered = x.when(x.at_least(x.Rank(default.source), 1), x.SkillLevel(default.source) + default.modifier)
+                yield _replaced(condition, level, _replaced(trait.level, x.SkillLevel(skill.key), offered))
+
+
+def _replaced(expr: Expr, old: x.Reference, new: Expr) -> Expr:
+    return x.substitute(expr, lambda reference: new if reference == old else reference)
 
 
 def _outcome_band(outcome: Outcome, band: Band) -> tuple[Expr, Expr]:
