@@ -47,6 +47,12 @@ def init(system: str, output: Path | None, overwrite: bool) -> None:
         click.echo(text, nl=False)
 
 
+@click.command()
+def schema() -> None:
+    """Print a JSON Schema of requests, for your editor."""
+    show_json(charopt.schema())
+
+
 @click.group()
 def catalog() -> None:
     """List, search, show and graph what a system offers."""

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from charopt.jobs.npcs import npcs
     from charopt.jobs.optimize import optimize
     from charopt.jobs.respec import respec
+    from charopt.jobs.schema import schema
     from charopt.jobs.sweep import sweep
     from charopt.result import Builds, Result
 
@@ -34,6 +35,7 @@ __all__ = [
     "npcs",
     "optimize",
     "respec",
+    "schema",
     "sweep",
 ]
 
@@ -42,6 +44,7 @@ _HOMES = {
     "Batch": "jobs.batch.run",
     "Builds": "result",
     "Result": "result",
+    "advance": "jobs.advance",
     "alternatives": "jobs.alternatives",
     "batch": "jobs.batch.run",
     "catalog": "jobs.catalog",
@@ -51,8 +54,8 @@ _HOMES = {
     "npcs": "jobs.npcs",
     "optimize": "jobs.optimize",
     "respec": "jobs.respec",
+    "schema": "jobs.schema",
     "sweep": "jobs.sweep",
-    "advance": "jobs.advance",
 }
 
 if not TYPE_CHECKING:

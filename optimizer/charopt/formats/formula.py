@@ -8,6 +8,7 @@ import ast
 import math
 import operator
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -98,7 +99,8 @@ def parse(text: str) -> Formula:
     names: dict[str, int] = {}
     source = _NAME.sub(lambda found: f" n{names.setdefault((found[1] or found[2]).strip(), len(names))} ", text)
     try:
-        tree = ast.parse(" ".join(source.split()), mode="eval").body
+        with warnings.catch_warnings(action="error"):  # such as that for `1and`
+            tree = ast.parse(" ".join(source.split()), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise Mistake(f"is not a formula: `{text}`. {_SYNTAX} and ceil.") from None
     _check(tree, text, {f"n{index}" for index in names.values()}, bounds.NESTING)
