@@ -288,3 +288,22 @@ def test_a_wrong_manifest_names_the_cause(here, text, cause):
         charopt.batch("m.toml", "out")
     assert cause in str(error.value)
     assert [job.status for job in charopt.batch(["m.toml", "a.toml"], "out").jobs] == ["error", "optimal"]
+
+
+def test_the_example_manifest_builds_every_job(root):
+    done = charopt.batch(root / "examples/batch", "out")
+    assert [job.status for job in done.jobs] == ["optimal"] * 12
+    assert (done.jobs[0].job, done.jobs[-1].job) == ("Poacher, Fighter, 60", "Watchman, Talker, 80")
+
+
+def test_real_class_templates_run_as_one_batch_that_names_the_cut_off_file(here, shared):
+    classes = shared / "gcs/templates/Dungeon Fantasy RPG/Classes"
+    profiles = {"Fighter": "Dodge = 3, HP = 1", "Scout": "Stealth = 2, Per = 1", "Face": "Diplomacy = 2, Will = 1"}
+    manifest = f"templates = ['{classes}', 'Cut.gct']\nbudgets = [260]\n"
+    manifest += "".join(f"profiles.{name}.goals = {{ {goals} }}\n" for name, goals in profiles.items())
+    write(here, {"classes.toml": manifest, "Cut.gct": (classes / "Thief.gct").read_text("utf-8")[:20_000]})
+    ran = command("classes.toml", "-o", "out")
+    rows = summary(here / "out")
+    assert [row["status"] for row in rows] == ["optimal"] * 18 + ["error"] * 3
+    assert all(row["message"].startswith("Cut.gct: is cut off") for row in rows[18:])
+    assert (ran.exit_code, "Cut.gct: is cut off" in " ".join(ran.stdout.split())) == (1, True)

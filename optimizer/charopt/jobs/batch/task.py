@@ -130,6 +130,8 @@ def _outcome(result: Result, formats: Iterable[str], seconds: float) -> Outcome:
     from charopt.report.sheet import verdict
 
     messages = [problem.message for problem in result.problems]
+    if result.status == "infeasible" and len(messages) > 1:
+        messages.insert(0, "These cannot all hold:")
     if result.status == "feasible":
         messages.append(verdict(result).text)
     if result.minimum_budget is not None:
