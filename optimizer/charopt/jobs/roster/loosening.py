@@ -99,7 +99,7 @@ class _Advisor:
     def limits(self) -> Iterator[Proposal]:
         """The fewest limits that stand between the roster and another NPC; then the fewest without those."""
         problem = self.brief.problem
-        soft = [rule for rule in problem.rules if rule.entry.startswith(("limits.", "npcs."))]
+        soft = [rule for rule in problem.rules if rule.entry.startswith(("limits.", "npcs.versus.", "npcs.pools."))]
         for _ in range(_MOST_LIMITS):
             kept = [x.total(rule.condition for rule in soft), -spending(problem, problem.currencies[0].name)]
             unlike = self.likeness.unlike(self.taken)

@@ -23,6 +23,7 @@ from charopt.jobs.roster.plan import VersusTable
 from charopt.jobs.roster.pools import Pool
 from charopt.result import Result
 from charopt.systems.assemble import Assembly
+from charopt.systems.game import counts_by_level
 from charopt.systems.goals import outcomes
 
 MEASURES = ("hit", "damage")
@@ -47,14 +48,15 @@ class Fighter:
             self.arm(subjects, roll)
 
     def arm(self, names: Sequence[str], roll: Roll) -> None:
-        if roll.weapon != {key_of(key): value for key, value in self.assembly.request.weapon.items()}:
+        if roll.weapon and roll.weapon != {key_of(key): value for key, value in self.assembly.request.weapon.items()}:
             self.weapons |= dict.fromkeys(names, roll.weapon)
 
     def ways(self, attack: str, measure: str, opponent: Mapping[str, Any]) -> list[Outcome]:
-        """None where the measure means nothing for the attack, as damage does for a hold."""
+        """Empty where the measure means nothing for the attack, as damage does for a hold."""
         roll = Roll(measure, opponent=opponent, weapon=self.weapons[attack])
         with suppress(Mistake):
-            return outcomes(attack, [attack], roll, self.assembly.game, self.assembly.draft)
+            ways = outcomes(attack, [attack], roll, self.assembly.game, self.assembly.draft)
+            return [way for way in ways if not counts_by_level(way)]
         return []
 
     def as_opponent(self, evaluation: Evaluation) -> dict[str, int]:

@@ -17,6 +17,9 @@ from charopt.jobs.roster.plan import PoolTable, Role
 from charopt.systems.assemble import Assembly, open_game
 from charopt.systems.limits import limit_rules
 
+_PICKING = "npcs.pools"
+"""The entry of the rules that make a pool a pool, as against the limits on its options."""
+
 
 @dataclass(frozen=True, eq=False)
 class Option:
@@ -117,7 +120,7 @@ def with_pools(problem: Problem, assembly: Assembly, pools: Sequence[Pool], plai
                     costs = {currency: picked * (option.cost or 0)}
                     traits[option.name] = Trait(option.name, "custom", picked, picked, costs=costs)
         count = x.total(x.Rank(option.key) for option in pool.options)
-        rules.append(Rule(x.equal(count, pool.pick), f"Each NPC must pick {pool.pick} from {pool.name}.", entry))
+        rules.append(Rule(x.equal(count, pool.pick), f"Each NPC must pick {pool.pick} from {pool.name}.", _PICKING))
     mistakes.raise_any()
     return replace(problem, purchases=purchases, traits=traits, rules=tuple(rules))
 
@@ -129,7 +132,7 @@ def _rules(option: Option, limit: Limit, assembly: Assembly, *, exclusive: bool,
     for rule in limit_rules(option.name, limit, [option.name], assembly.game, assembly.draft):
         yield Rule(x.implies(picked, rule.condition), f"Where it is picked, {rule.message}", entry)
     if exclusive and trait.purchase:
-        yield Rule(x.implies(x.Has(option.name), picked), f"{option.name} must not be bought unless picked.", entry)
+        yield Rule(x.implies(x.Has(option.name), picked), f"{option.name} must not be bought unless picked.", _PICKING)
 
 
 def _exclusive(assembly: Assembly, pools: Sequence[Pool], plain: Request) -> set[str]:
