@@ -2,9 +2,9 @@
 
     python benchmarks/sweep.py [REQUEST.toml | REQUESTS.jsonl ...]
 
-Each request is swept over 51 budgets around its own, and then optimized at each of them, one call a budget. The ratio
-is the sweep's CPU time over that of the mean call. A budget with no build is left out of the mean: explaining it
-would make the single call look dear. The scores of the two are compared. Without arguments, the examples are used.
+Each request is swept over 51 budgets around its own, and then optimized at every fifth of them, one call a budget.
+The ratio is the sweep's CPU time over that of the mean call. A budget with no build is left out of the mean, since
+explaining it would make a call look dear. Scores and costs have to agree. Without arguments, the examples are used.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from charopt.jobs.prepare import prepare
 from charopt.systems.assemble import open_game
 
 BUDGETS = 51
+SAMPLE = 5
 TARGET = 25
 
 
@@ -45,7 +46,7 @@ def measure(request: Request, step: int | None, seconds: float) -> tuple[range, 
     swept = time.process_time() - began
 
     singles = []
-    for build in builds:
+    for build in builds[::SAMPLE]:
         if build.status != "infeasible":
             alone = replace(request, budget=build.details["budget"])
             began = time.process_time()

@@ -49,7 +49,7 @@ def answer(problem, changes):
 @given(st.integers(0, 10**9).map(random.Random))
 def test_pricing_gives_what_the_whole_model_gives(rng):
     problem = rng.choice([skill_problem, gurps_problem])(rng)
-    whole = answer(problem, [(search._Search, "solve_by_pricing", lambda _: False)])
+    whole = answer(problem, [(search.Search, "solve_by_pricing", lambda _: False)])
     for changes in SHORTCUTS:
         assert answer(problem, changes) == whole
 

@@ -57,10 +57,12 @@ def solve(
     `objectives` replaces that: formulas that are never None, to maximize one after the other. With none, any legal
     build will do. `start` is a build to try first; it need not be legal.
     """
-    return _Search(problem, time_limit_seconds, objectives, minimum_score, progress).run(start)
+    return Search(problem, time_limit_seconds, objectives, minimum_score, progress).run(start)
 
 
-class _Search:
+class Search:
+    """One run of `solve`."""
+
     def __init__(
         self,
         problem: Problem,
@@ -110,14 +112,22 @@ class _Search:
             return Solution("infeasible")
         return Solution("optimal", self.best, next(iter(self.merit(self.best)), None))
 
-    def solve_by_pricing(self) -> bool:
-        """Search only what the bounds leave, looking further below them each round. True if that ends in a proof."""
+    def rows(self) -> Rows:
+        """Raises `Inseparable`."""
         spans = Spans(self.problem, self.order)
         cost = sum(self.best.spent.values()) if self.best and not self.scored else None
+        return Rows(self.problem, spans, ceilings(spans, (), {}), cost)
+
+    def solve_by_pricing(self) -> bool:
+        """True if that ends in a proof."""
         try:
-            rounds = Rounds(Rows(self.problem, spans, ceilings(spans, (), {}), cost), self)
+            rounds = Rounds(self.rows(), self)
         except Inseparable:
             return False
+        return self.follow(rounds)
+
+    def follow(self, rounds: Rounds) -> bool:
+        """Search only what the bounds leave, looking further below them each round. True if that ends in a proof."""
         for narrowed, complete in rounds:
             with suppress(Impossible):
                 model = Model(narrowed.problem, Order(narrowed.problem), (), Strictness(), narrowed.tops)

@@ -43,9 +43,15 @@ class Scale:
         grid = size / _PRICE_RATIO ** np.arange(_PRICE_STEPS)[::-1] if size else []
         self.prices: Floats = np.array([0, *grid], dtype=float)
         """What a point of the budget may be worth, beside `tie`."""
+        self.size = size
+        """No score is further from 0."""
+        self.set_budget(rows)
+
+    def set_budget(self, rows: Rows) -> None:
+        """Follow the rows to a lower budget. The prices stay, and with them the profits that the groups know."""
         self._budget = rows.most_cost if rows.problem.goals else 0
         reach = abs(rows.most_cost) + abs(rows.least_cost)
-        self.credits: Floats = self.prices * rows.most_cost + 1e-11 * (size + (self.prices + self.tie) * reach)
+        self.credits: Floats = self.prices * rows.most_cost + 1e-11 * (self.size + (self.prices + self.tie) * reach)
         """The budget at each price, and more than rounding can lose."""
 
     def first_objective(self, merit: float) -> Fraction | None:
@@ -82,6 +88,11 @@ class Bounds:
         self.admit(middle, self.price[0])
         self._tune(middle, NEVER, 81)
         self.admit(np.arange(self.rows.count), self.price[middle[0]])
+
+    def follow(self, credits: Floats) -> None:
+        """Move the bounds from these `credits` to the scale's present ones. Their prices may no longer be the best."""
+        self.bound += (self.scale.credits - credits)[self.price]
+        self.tuned[:] = len(self.scale.prices) == 1
 
     def best_rows(self, count: int) -> Indices:
         return np.argsort(-self.bound, kind="stable")[:count]
@@ -131,14 +142,15 @@ class Bounds:
             waiting = np.nonzero(~self.tuned & (self.bound >= threshold))[0]
             if not len(waiting):
                 break
-            batch = waiting[
-                np.argsort(-self.bound[waiting], kind="stable")[: 1 if self._thrifty else _ROWS_TUNED_AT_ONCE]
-            ]
-            self._tune(batch, threshold)
-            if len(waiting) > len(batch):
-                # Rows that are alike have a like best price.
-                self._try(waiting, np.full((len(waiting), 1), self.price[batch[self.bound[batch].argmax()]]))
+            self.lower(waiting, threshold)
         return threshold
+
+    def lower(self, rows: Indices, least: float) -> None:
+        """Tune the highest of these rows, and try the price found on the others: like rows have a like best price."""
+        batch = rows[np.argsort(-self.bound[rows], kind="stable")[: 1 if self._thrifty else _ROWS_TUNED_AT_ONCE]]
+        self._tune(batch, least)
+        if len(rows) > len(batch):
+            self._try(rows, np.full((len(rows), 1), self.price[batch[self.bound[batch].argmax()]]))
 
     def narrow(self, thresholds: Floats) -> Narrowed | None:
         """A problem that has a build as good as any whose merit reaches its row's threshold. None if none does."""

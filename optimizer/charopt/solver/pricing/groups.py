@@ -4,9 +4,10 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
@@ -32,6 +33,17 @@ class Choices:
     levels: set[int | None] = field(default_factory=set)
     trained: set[bool] = field(default_factory=set)
     sources: set[str] = field(default_factory=set)
+
+
+class Ways(NamedTuple):
+    """What each skill can do with each default on offer."""
+
+    points: Indices
+    may_train: NDArray[np.bool_]
+    """[skill, default, level, case]: the points that buy the level, and whether it can be had."""
+    places: Indices
+    may_idle: NDArray[np.bool_]
+    """[skill, default, case]: the place in `defaults` of its level without points, and whether it may have none."""
 
 
 class Group:
@@ -87,15 +99,16 @@ class Group:
             }
             for skill in skills
         ]
-        self._parts = [(keys.index(part.skill) if part.skill else 0, *self._tabulate(part)) for part in parts]
+        self.tables = [(keys.index(part.skill) if part.skill else 0, part, *self._tabulate(part)) for part in parts]
+        """Each part with the place of its skill, its scores and its costs."""
         # The parts without purchases of their own are added up once.
         states = len(self.defaults) + len(self.levels) if keys else 1
         self._score, self._cost = np.zeros((2, len(keys) or 1, states, self.count))
-        for index, score, cost in self._parts:
+        for index, _, score, cost in self.tables:
             if len(score) == 1:
                 self._score[index] += score[0]
                 self._cost[index] += cost[0]
-        self._parts = [part for part in self._parts if len(part[1]) > 1]
+        self._parts = [(index, score, cost) for index, _, score, cost in self.tables if len(score) > 1]
         self._known: dict[Method, dict[tuple[int, float], float]] = {}
 
     def work(self, method: Method) -> int:
@@ -149,27 +162,31 @@ class Group:
             profit[skill] += (score[..., settings] - prices * cost[..., settings]).max(axis=0)
         return profit
 
-    def _profits(self, settings: Indices, prices: Floats, method: Method) -> tuple[Profits, Indices]:
-        """Also gives, by [skill, default, case], the place in `defaults` of the level that an idle skill has."""
-        states, lowest = self._states(settings, prices), self.defaults[0]
-        skills, cases = np.arange(len(self.keys))[:, None, None], np.arange(len(settings))
+    def ways(self, settings: Indices, *, linked: bool) -> Ways:
+        """Unless `linked`, the only default on offer is none."""
+        skills = np.arange(len(self.keys))[:, None, None]
         first, clamps, highs = self.first[:, None, settings], self.clamps[:, None, None], self.highs[:, None, None]
-        offers = [{} for _ in self.keys] if method == "apart" else self.offers
-        default = np.maximum(self.defaults[: None if any(offers) else 1, None], self.floor[:, None, settings])
+        default = np.maximum(self.defaults[: None if linked else 1, None], self.floor[:, None, settings])
         least, most = self.points[:, :, None, None]
 
         def worth(level: Floats | Indices) -> Indices:
             above = np.clip(level - first + 1, 0, self.prices.shape[1] - 1).astype(np.intp)
             return np.asarray(self.prices[skills, above])
 
-        idle_level = np.minimum(default, clamps)
-        places = (idle_level - lowest).astype(np.intp)
-        idle = np.where((idle_level <= highs) & (least < 1), states[skills, places, cases], NEVER)
-        levels = self.levels[:, None]
+        idle_level, levels = np.minimum(default, clamps), self.levels[:, None]
         points = np.maximum(worth(levels)[:, None] - worth(default)[:, :, None], np.maximum(least, 1)[..., None])
-        at_level = np.where(levels <= highs, states[:, len(self.defaults) :], NEVER)
-        possible = (levels >= np.minimum(np.maximum(default, first), clamps)[:, :, None]) & (points <= most[..., None])
-        trained = np.where(possible, at_level[:, None] - prices * points, NEVER)
+        reached = (levels >= np.minimum(np.maximum(default, first), clamps)[:, :, None]) & (levels <= highs)[:, None]
+        places = (idle_level - self.defaults[0]).astype(np.intp)
+        return Ways(points, reached & (points <= most[..., None]), places, (idle_level <= highs) & (least < 1))
+
+    def _profits(self, settings: Indices, prices: Floats, method: Method) -> tuple[Profits, Indices]:
+        """Also gives `Ways.places`."""
+        states = self._states(settings, prices)
+        skills, cases = np.arange(len(self.keys))[:, None, None], np.arange(len(settings))
+        offers = [{} for _ in self.keys] if method == "apart" else self.offers
+        points, may_train, places, may_idle = self.ways(settings, linked=any(offers))
+        idle = np.where(may_idle, states[skills, places, cases], NEVER)
+        trained = np.where(may_train, states[:, None, len(self.defaults) :] - prices * points, NEVER)
         # A default that gains nothing is the same build without it.
         trained[:, 1:][trained[:, 1:] <= trained[:, :1]] = NEVER
         idle[:, 1:][idle[:, 1:] <= idle[:, :1]] = NEVER

@@ -34,8 +34,8 @@ class Rounds:
     `proved` then says whether no build is better than the search's best.
     """
 
-    def __init__(self, rows: Rows, search: Search) -> None:
-        self.rows, self.search, self.scale = rows, search, Scale(rows)
+    def __init__(self, rows: Rows, search: Search, scale: Scale | None = None) -> None:
+        self.rows, self.search, self.scale = rows, search, scale or Scale(rows)
         self.proved = False
 
     def _needed(self) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from charopt.core import expr as x
 from charopt.core.evaluator import spending
 from charopt.core.expr import Expr
-from charopt.core.problem import Goal, Problem
+from charopt.core.problem import Currency, Goal, Problem
 from charopt.solver.pricing.arrays import Arrays, Floats, Indices, distinct
 from charopt.solver.pricing.groups import Group
 from charopt.solver.pricing.terms import Inseparable, Part, Terms
@@ -46,6 +46,12 @@ class Rows:
         self._settings: dict[frozenset[str], tuple[Indices, Indices]] = {}
         self.groups = list(self._groups())
         """Each with the shared purchases that it reads."""
+
+    def lower_budget(self, currency: Currency) -> None:
+        """The rows and groups hold at any lower budget, though some rows are then beyond it."""
+        assert currency.available is not None
+        self.problem = replace(self.problem, currencies=(currency,))
+        self.most_cost = min(self.most_cost, self.spans.of(currency.available).high)
 
     def _extend(self, key: str, spent: Floats) -> Floats:
         values = np.array(self.problem.purchases[key].values)

@@ -1,26 +1,30 @@
-"""The best score at every cost at once, for one setting of the shared purchases.
+"""The best score at every cost at once, a row at a time.
 
-Pricing says which few settings can be best at a budget, and neighbouring budgets mostly have the same ones. So each
+Pricing says which few rows can be best at a budget, and neighbouring budgets mostly have the same ones. So each
 is solved once, as a knapsack over its groups of skills. The groups' tables allow more builds than the rules do, never
 fewer: a build from here is the best only if the evaluator bears it out.
 """
 
-import copy
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
 from functools import cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from charopt.core.problem import Build
-from charopt.solver.pricing.bounds import Bounds
+from charopt.solver.pricing.arrays import Floats
+from charopt.solver.pricing.bounds import Bounds, Scale
 from charopt.solver.pricing.forests import NEVER
 from charopt.solver.pricing.groups import Group
-from charopt.solver.pricing.terms import Part
+from charopt.solver.pricing.rows import Rows
 
-_MOST_PAIRS = 500_000
-"""A group that takes more sums than this is quicker left to CP-SAT."""
+_MOST_SKILLS, _MOST_PAIRS = 12, 500_000
+"""A group that has more skills, or takes more sums, is quicker left to CP-SAT."""
+_FEW_ROWS = 12
+"""Solving this many is quicker than lowering their bounds first."""
+_MOST_ROWS = 300
 _MOST_UNITS = 2**40
 """Scores are counted in whole units, which floating point has to hold and to round correctly."""
 
@@ -60,18 +64,25 @@ def _picks(bought: Any) -> Iterator[_Pick]:
 class _GroupOptions:
     """A group's worthwhile options at one setting. As in `forests.py`, sets of skills are bit masks."""
 
-    def __init__(self, group: Group, parts: Sequence[Part], setting: int, unit: float) -> None:
-        self.group, self.parts, self.setting, self.unit = group, parts, setting, unit
+    def __init__(self, group: Group, setting: int, unit: float) -> None:
+        self.group, self.setting, self.unit = group, setting, unit
         self.pairs = 0
         self._own, self._trees, self._forests = cache(self._own_options), cache(self._tree), cache(self._forest)
         if group.keys:
-            bare = copy.copy(group)
-            bare.parts = []  # so that the profit at a price of 1 is minus the points
-            profits, places = bare._profits(np.array([setting]), np.ones(1))
-            self.points, self.places = (-profits.trained[..., 0]).tolist(), places[..., 0].tolist()
+            ways = group.ways(np.array([setting]), linked=any(group.offers))
+            # A default that gains nothing is the same build without it.
+            points = np.where(ways.may_train, ways.points, np.inf)[..., 0]
+            points[:, 1:][points[:, 1:] >= points[:, :1]] = np.inf
+            places = np.where(ways.may_idle, ways.places, -1)[..., 0]
+            places[:, 1:][places[:, 1:] == places[:, :1]] = -1
+            self.points, self.places = points.tolist(), places.tolist()
 
-    def all(self) -> list[Option]:
-        return self._forests((1 << len(self.group.keys)) - 1, None, 0) if self.group.keys else self._own(0, 0)
+    def all(self) -> list[list[Option]]:
+        """A list for each choice that is independent of the others."""
+        count = len(self.group.keys)
+        if any(self.group.offers):
+            return [self._forests((1 << count) - 1, None, 0)]
+        return [self._trees(1 << skill, None, 0) for skill in range(count)] or [self._own(0, 0)]
 
     def _both(self, first: list[Option], second: list[Option]) -> list[Option]:
         if first is _NOTHING or second is _NOTHING:
@@ -88,7 +99,7 @@ class _GroupOptions:
     def _own_options(self, skill: int, state: int) -> list[Option]:
         """What hangs on a skill that is in this state: goals, rules, and purchases such as its techniques."""
         options, purchases = _NOTHING, self.group.problem.purchases
-        for part, (owner, scores, costs) in zip(self.parts, self.group.parts, strict=True):
+        for owner, part, scores, costs in self.group.tables:
             if owner == skill:
                 choices = itertools.product(*([_Pick(key, rank) for rank in purchases[key].values] for key in part.own))
                 rows = zip(costs[:, state, self.setting].tolist(), scores[:, state, self.setting].tolist(), strict=True)
@@ -118,46 +129,61 @@ class _GroupOptions:
                 continue
             default = 0 if source is None else int(group.offers[top][source][source_level])
             link, below = None if source is None else group.keys[source], skills ^ 1 << top
-            place = self.places[top][default]
-            may_idle = not below and group.points[0, top] < 1 and group.defaults[place] <= group.highs[top]
-            if may_idle and (source is None or place != self.places[top][0]):
+            if not below and (place := self.places[top][default]) >= 0:
                 options += self._both([(0, 0, _Pick(key, 0, link))], self._own(top, place))
             for level, points in enumerate(self.points[top][default]):
-                if points < -NEVER and (own := self._own(top, len(group.defaults) + level)):
+                if points < np.inf and (own := self._own(top, len(group.defaults) + level)):
                     trained: list[Option] = [(int(points), 0, _Pick(key, int(points), link))]
                     options += reduce(self._both, (trained, own, self._forests(below, top, level)))
         return _worthwhile(options)
 
 
 class Curves:
-    """For exact `bounds`, and budgets no higher than theirs is now. Raises `TooLarge`, also from `add`."""
+    """Follows `rows` and `scale` as their budget falls. Raises `TooLarge`, also from `best`."""
 
-    def __init__(self, bounds: Bounds) -> None:
-        self.bounds, self.rows, self.unit = bounds, bounds.rows, float(bounds.unit)
-        if bounds._size > _MOST_UNITS * self.unit:
+    def __init__(self, rows: Rows, scale: Scale, tick: Callable[[], None]) -> None:
+        self.rows, self.scale, self.unit = rows, scale, float(scale.unit)
+        if scale.size > _MOST_UNITS * self.unit or any(len(group.keys) > _MOST_SKILLS for group, _ in rows.groups):
             raise TooLarge
-        parts = self.rows.terms.parts
-        alone = iter([part for part in parts if part.skill is None])
-        self._parts = [
-            [part for part in parts if part.skill in group.keys] if group.keys else [next(alone)]
-            for group, _ in bounds.groups
-        ]
-        self._options: dict[tuple[int, int], list[Option]] = {}
-        self.solved = np.zeros(self.rows.count, dtype=bool)
-        self._least, self._most = self.rows.least_cost, self.rows.most_cost
-        self._scores = np.full(self._most - self._least + 1, NEVER)
-        """By cost: the best score of the solved rows. `_best_rows` has the row."""
+        self._bounds = Bounds(rows, scale, ["rough"] * len(rows.groups), tick)
+        self._bounds.admit_all()
+        self._credits = scale.credits
+        self._options: dict[tuple[int, int], list[list[Option]]] = {}
+        self._solved = np.zeros(rows.count, dtype=bool)
+        self._scores = np.full(max(rows.most_cost - rows.least_cost + 1, 0), NEVER)
+        """By cost above the least: the best score of the solved rows, in units. `_best_rows` has the row."""
         self._best_rows = np.zeros(len(self._scores), dtype=np.intp)
 
-    def _groups(self, row: int) -> Iterator[list[Option]]:
-        for index, (group, reads) in enumerate(self.bounds.groups):
+    def best(self, tick: Callable[[], None]) -> tuple[Fraction, int, Build] | None:
+        """A score and a cost that no build beats at the rows' budget, with a build that may have them."""
+        bounds, least = self._bounds, self.rows.least_cost
+        bounds.tick = tick
+        bounds.follow(self._credits)
+        self._credits = self.scale.credits
+        scores = self._scores[: max(self.rows.most_cost - least + 1, 0)]
+        for _ in range(_MOST_ROWS if len(scores) else 0):
+            tick()
+            score, cost = scores.max(), int(scores.argmax()) + least
+            needed = max(score * self.unit - self.scale.tie * (cost - 1), -1e300)
+            waiting = np.nonzero(~self._solved & (bounds.bound >= needed))[0]
+            if not len(waiting):
+                return (int(score) * self.scale.unit, cost, self._build(cost)) if score > NEVER else None
+            leader = int(waiting[bounds.bound[waiting].argmax()])
+            if bounds.tuned[leader] or len(waiting) <= _FEW_ROWS:
+                self._solve(leader)
+            else:
+                bounds.lower(waiting[~bounds.tuned[waiting]], needed)
+        return None
+
+    def _choices(self, row: int) -> Iterator[list[Option]]:
+        for index, (group, reads) in enumerate(self.rows.groups):
             setting = int(self.rows.settings(reads)[1][row])
             if (index, setting) not in self._options:
-                self.bounds.tick()
-                self._options[index, setting] = _GroupOptions(group, self._parts[index], setting, self.unit).all()
-            yield self._options[index, setting]
+                self._bounds.tick()
+                self._options[index, setting] = _GroupOptions(group, setting, self.unit).all()
+            yield from self._options[index, setting]
 
-    def _knapsack(self, groups: list[list[Option]], most: int) -> tuple[int, list[Any]]:
+    def _knapsack(self, groups: list[list[Option]], most: int) -> tuple[int, list[Floats]]:
         """The cost of the cheapest options, and after each group the best score by what is spent beyond that."""
         least = sum(options[0][0] for options in groups)
         width = most - least + 1
@@ -171,28 +197,20 @@ class Curves:
                     np.maximum(table[extra:], before[:-extra] + score, out=table[extra:])
         return least, tables
 
-    def add(self, row: int, most_cost: int) -> None:
-        """Solve a row for every cost up to `most_cost`."""
-        if all(groups := list(self._groups(row))):
-            least, tables = self._knapsack(groups, most_cost)
-            if least < self._least:
+    def _solve(self, row: int) -> None:
+        if all(groups := list(self._choices(row))):
+            least, tables = self._knapsack(groups, self.rows.most_cost)
+            if (first := least - self.rows.least_cost) < 0:
                 raise TooLarge
-            costs = slice(least - self._least, least - self._least + len(tables[-1]))
+            costs = slice(first, first + len(tables[-1]))
             better = tables[-1] > self._scores[costs]
             self._scores[costs][better], self._best_rows[costs][better] = tables[-1][better], row
-        self.solved[row] = True
+        self._solved[row] = True
 
-    def best(self, most_cost: int) -> tuple[int, int] | None:
-        """The highest score of the solved rows, in units, and its least cost."""
-        scores = self._scores[: max(most_cost - self._least + 1, 0)]
-        if not len(scores) or scores.max() == NEVER:
-            return None
-        return int(scores.max()), int(scores.argmax()) + self._least
-
-    def build(self, cost: int) -> Build:
+    def _build(self, cost: int) -> Build:
         """The best build of the solved rows that costs exactly this."""
-        row = int(self._best_rows[cost - self._least])
-        groups = list(self._groups(row))
+        row = int(self._best_rows[cost - self.rows.least_cost])
+        groups = list(self._choices(row))
         least, tables = self._knapsack(groups, cost)
         picks: list[_Pick] = []
         left = cost - least
