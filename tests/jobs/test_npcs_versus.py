@@ -1,4 +1,5 @@
 import itertools
+import json
 import tomllib
 from fractions import Fraction
 
@@ -95,3 +96,28 @@ def test_versus_takes_several_files_and_the_table_shows_each(root):
     run = CliRunner().invoke(main, ["npcs", files[0], "-n", "2", "--versus", files[1], files[1]])
     assert run.exit_code == 0
     assert all(words in run.stdout for words in ("Odds against the party", "Duelist (1)", "Duelist (2)"))
+
+
+@pytest.mark.parametrize(("weapon", "defense"), [("Guns (Pistol)", 9), ("Bow", 11), ("Spear", 12)])
+def test_a_bullet_is_only_dodged_and_an_arrow_may_be_blocked(weapon, defense):
+    """B374-376. The knight has Dodge 9, Block 11 and Parry 12."""
+    knight = HERO | {"character": HERO["character"] | {"Broadsword": 18, "Shield": 16}}
+    request = {"system": "gurps", "limits": {"DX": {"max": 10}, weapon: {"min": 14, "max": 14}}}
+    (odds,) = charopt.npcs(request, 1, versus=knight).builds[0].details["npc"]["versus"]
+    assert (odds["hit_with"], odds["hit"]) == (weapon, pytest.approx(lands(14, defense)))
+
+
+def test_a_sheet_fights_with_the_weapon_and_the_armor_that_it_has(tmp_path):
+    charopt.check(HERO).save(path := tmp_path / "hero.gcs")
+    sheet = json.loads(path.read_text(encoding="utf-8"))
+    swing = {"id": "wAAAAAAAAAAAAAAAA", "damage": {"type": "cut", "st": "sw", "base": "9"}, "reach": "1"}
+    swing["defaults"] = [{"type": "skill", "name": "Broadsword"}]
+    sheet["equipment"] = [
+        {"id": "eAAAAAAAAAAAAAAAA", "description": "Sword", "quantity": 1, "equipped": True, "weapons": [swing]}
+    ]
+    sheet["settings"]["body_type"] = {"locations": [{"id": "torso", "calc": {"dr": {"all": 20}}}]}
+    path.write_text(json.dumps(sheet), encoding="utf-8")
+    (odds,) = charopt.npcs(THUG, 1, versus=path).builds[0].details["npc"]["versus"]
+    assert odds["damage"] == 0
+    # ST 11 swings for 1d+1 (B16), and cutting injury is half as much again, rounded down (B379).
+    assert odds["their_damage"] == pytest.approx(odds["their_hit"] / 100 * sum(n * 3 // 2 for n in range(11, 17)) / 6)

@@ -57,7 +57,8 @@ def npcs(
 
 
 def _parts(wanted: Sequence[Role], party: Sequence[Member], time_limit_seconds: float) -> list["_Part"]:
-    parts, messages = [], {}
+    parts = []
+    messages: dict[str, str] = {}
     for role in wanted:
         try:
             parts.append(_Part(role, party, time_limit_seconds))
@@ -102,7 +103,7 @@ class _Part:
         self.prepared = prepared = prepare(self.request, time_limit_seconds)
         require_budget(prepared)
         self.assembly = assembly = prepared.assembly
-        self.name = self.request.name or "NPC"
+        self.name = assembly.game.request.name or "NPC"
         problem = pools.with_pools(prepared.problem, assembly, listed, role.request)
         check_versus(table.versus, self.request, party)
         self.matchup = None

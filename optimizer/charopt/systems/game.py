@@ -138,6 +138,10 @@ class Game(ABC):
         """The traits in the draft that `damage` and `hit` can measure."""
         return ()
 
+    def carried_weapons(self) -> Mapping[str, Mapping[str, Any]]:
+        """By trait, the `[weapon]` that a user's sheet equips for it. Ask after `define`."""
+        return {}
+
     def as_opponent(self, draft: Draft) -> Mapping[str, Expr]:
         """The numbers of `[opponent]` that describe this character, such as `defense` and `soak`."""
         return {}

@@ -41,7 +41,8 @@ class Fighter:
         request, game, draft = assembly.request, assembly.game, assembly.draft
         self.numbers = dict(game.as_opponent(draft))
         self.weapons: dict[str, Mapping[str, Any]] = dict.fromkeys(game.attacks(draft), request.weapon)
-        """By attack. A goal or a limit that gives a trait a weapon of its own arms it here too."""
+        """By attack: `[weapon]`, unless a sheet, a goal or a limit gives the trait one of its own."""
+        self.weapons |= game.carried_weapons()
         named = [(goal.subjects, request.goals[goal.name].roll) for goal in assembly.problem.goals]
         named += [(subjects, request.limits[name].roll) for name, subjects in assembly.limited.items()]
         for subjects, roll in named:

@@ -159,6 +159,10 @@ class DamageRules:
         """`level` is the effective level of the roll, before the target and the weapon's weight."""
         strike = self.strike(trait, roll)
         opponent = validate(Opponent, roll.opponent, self._game.request.origin, "opponent")
+        if opponent.dodge is not None and self._classes.holds("ranged skills", strike.skill):
+            block = opponent.block if any(mode.form for mode in strike.modes) else 0
+            kind = "block" if block > opponent.dodge else "dodge"
+            opponent = opponent.model_copy(update={"defense": max(opponent.dodge, block), "defends": kind})
         defense = opponent.defense + sum(blow.defense.get(opponent.defends, 0) for blow in strike.blows)
         lands = partial(landing, defense=defense if opponent.defense else None)
         level += strike.to_hit + (x.lowest(x.Level("ST") - strike.weapon.st, 0) if strike.weapon.st else 0)

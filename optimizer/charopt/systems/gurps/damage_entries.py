@@ -27,6 +27,10 @@ class Opponent(Table):
     defense: Count = 0
     """0 for one who does not defend."""
     defends: Defense = "dodge"
+    dodge: Count | None = None
+    """Replaces `defense` against a ranged attack."""
+    block: Count = 0
+    """Counts beside `dodge` against a missile that muscle drives (B375)."""
     soak: Count = 0
     hp: Annotated[Count, Field(ge=1)] = 10
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
@@ -19,6 +20,7 @@ from charopt.systems.gurps import checks, dice, listings
 from charopt.systems.gurps.book import Book
 from charopt.systems.gurps.definitions import POINTS, Definition, Scope, SkillDef
 from charopt.systems.gurps.entries import AttributeEntry, Campaign, CampaignEntry
+from charopt.systems.gurps.sheets import gear
 from charopt.systems.gurps.sheets.library import Library
 from charopt.systems.gurps.sheets.row_skills import RowTechnique
 from charopt.systems.gurps.sheets.setting import ENCUMBRANCE, SKILL_ENCUMBRANCE, tech_level_in
@@ -40,8 +42,9 @@ class Gurps(Game):
         usual = catalog.entry("settings", "campaign", CampaignEntry)
         stated = {key: getattr(own, key) for key in own.model_fields_set}
         sheet = sheet or (read_sheet(request.sheet) if request.sheet else None)
-        if sheet and not request.name:
-            self.request = replace(request, name=sheet.name)
+        if not request.name:
+            name = sheet.name if sheet else " ".join(path.stem for path in request.templates)
+            self.request = replace(request, name=name)
         if sheet and "tech_level" not in stated:
             stated["tech_level"] = tech_level_in(sheet.tech_level, usual.tech_level)
         self.campaign: Campaign = usual.model_copy(update=stated | {"ranges": usual.ranges | own.ranges})
@@ -132,6 +135,9 @@ class Gurps(Game):
 
     def attacks(self, draft: Draft) -> Sequence[str]:
         return self.techniques.attacks(draft)
+
+    def carried_weapons(self) -> Mapping[str, Mapping[str, Any]]:
+        return gear.carried_weapons(self.scope, self.catalog.names("damage_types"))
 
     def as_opponent(self, draft: Draft) -> Mapping[str, Expr]:
         return self.techniques.as_opponent(draft)

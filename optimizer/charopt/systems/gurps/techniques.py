@@ -20,7 +20,9 @@ from charopt.systems.gurps import damage, technique_checks
 from charopt.systems.gurps.damage_weapons import Armory
 from charopt.systems.gurps.definitions import DefenseDef, Definition, SkillDef
 from charopt.systems.gurps.dice import Chance
+from charopt.systems.gurps.sheets import gear
 from charopt.systems.gurps.sheets.row_skills import RowTechnique
+from charopt.systems.gurps.sheets.weapons import WeaponDef
 from charopt.systems.gurps.targeted import TARGETED_ATTACK, TargetedAttacks
 from charopt.systems.gurps.technique_book import TechniqueBook
 from charopt.systems.gurps.technique_classes import Classes
@@ -148,13 +150,22 @@ class Techniques:
         return found
 
     def as_opponent(self, draft: Draft) -> Mapping[str, Expr]:
-        """The best active defense, leaving out those of skills known only at default. Armor is not modelled."""
-        defenses = [
-            x.when(x.Has(trait.skill), x.Level(name))
-            for name, trait in self._game.scope.definitions.items()
-            if isinstance(trait, DefenseDef)
-        ]
-        return {"defense": x.highest(x.Level("Dodge"), *defenses), "soak": x.ZERO, "hp": x.Level("HP")}
+        """The best active defenses, leaving out those of skills known only at default. Only a sheet has armor."""
+        parries: list[Expr] = []
+        blocks: list[Expr] = []
+        for name, trait in self._game.scope.definitions.items():
+            if isinstance(trait, DefenseDef):
+                (blocks if trait.subject.kind == "block" else parries).append(x.when(x.Has(trait.skill), x.Level(name)))
+            elif isinstance(trait, WeaponDef) and trait.number != "level":
+                (blocks if trait.number == "block" else parries).append(x.Level(name))
+        character = self._game.library.character
+        return {
+            "defense": x.highest(x.Level("Dodge"), *parries, *blocks, 0),
+            "dodge": x.highest(x.Level("Dodge"), 0),
+            "block": x.highest(*blocks, 0),
+            "soak": x.Const(gear.torso_dr(character.sheet) if character else 0),
+            "hp": x.highest(x.Level("HP"), 1),
+        }
 
     def listings(self) -> Iterator[Listing]:
         catalog = self._game.catalog
