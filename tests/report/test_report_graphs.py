@@ -86,12 +86,12 @@ def test_every_game_has_links_that_lead_to_a_trait(system, link):
 
 
 def test_depth_follows_a_chain(root):
-    def sources(depth):
+    def after_lore(depth):
         game = root / "examples/custom/games/lantern-road.toml"
-        found = charopt.catalog_graph("Warding", "custom", depth=depth, catalogs=[game])
-        return {link.source for link in found.before if link.target == "Lore"}
+        found = charopt.catalog_graph("Wits", "custom", depth=depth, catalogs=[game])
+        return {link.target for link in found.after if link.source == "Lore"}
 
-    assert (sources(1), sources(2)) == (set(), {"Wits"})
+    assert (after_lore(1), after_lore(2)) == (set(), {"Warding"})
 
 
 def run(*arguments):

@@ -94,6 +94,11 @@ def test_an_explanation_is_on_the_page(tmp_path):
     assert "Where each level comes from" in Page(charopt.optimize(FENCER, explain=True), tmp_path).text
 
 
+def test_an_advance_opens_with_its_shopping_list(tmp_path):
+    page = Page(charopt.advance({"system": "gurps", "goals": {"Rapier": 1}}, [4]), tmp_path)
+    assert page.text.index("What to buy, in order") < page.text.index("Sheet")
+
+
 def test_a_sweep_has_a_rising_mark_for_each_budget_with_a_build(tmp_path):
     page = Page(charopt.sweep(FENCER, 10, 40, 10), tmp_path)  # DX 11 costs 20
     page.assert_self_contained()

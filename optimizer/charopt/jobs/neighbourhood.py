@@ -50,6 +50,8 @@ def catalog_graph(
             reached: list[str] = []
             for near in rim:
                 onward = [link for link in links.get(near, ()) if far_end(link) != name]
+                # Every spell in a chain hangs on IQ and Magery. Once is enough.
+                onward = [link for link in onward if link.kind not in ("base", "bonus") or far_end(link) not in seen]
                 kept += onward
                 reached += (far for far in dict.fromkeys(map(far_end, onward)) if far not in seen)
                 seen.update(reached)

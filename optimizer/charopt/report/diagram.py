@@ -145,6 +145,6 @@ def _width(node: Node) -> int:
     def advance(letter: str) -> float:
         if unicodedata.east_asian_width(letter) in "WF" or letter in "MWmw@%":
             return 13
-        return 4.6 if letter in " ijlftr().,'-/" else 9.2 if letter.isupper() else 7.7
+        return 4.6 if letter in " ijlftr().,'-/" else 9.2 if letter.isupper() else 8
 
-    return round(sum(map(advance, node.label)) + (len(node.figure) * 9 + 8 if node.figure else 0)) + 2 * _PADDING
+    return round(sum(map(advance, node.label)) + (len(node.figure) * 9 + 10 if node.figure else 0)) + 2 * _PADDING

@@ -155,13 +155,15 @@ def used_by(assembly: Assembly, evaluation: Evaluation) -> list[Link]:
         found.extend(own := links.to(name))
         return (link.source for link in own)
 
-    goals = aims(evaluation)
-    chosen = {key for key, purchase in problem.purchases.items() if evaluation.rank(key) != purchase.start}
-    wanted = (
-        name
-        for name, trait in problem.traits.items()
-        if name in goals or evaluation.cost(name) or (trait.purchase in chosen and trait.requires != x.TRUE)
-    )
+    def matters(trait: Trait) -> bool:
+        if trait.purchase is None:
+            return bool(evaluation.cost(trait.name))
+        chosen = evaluation.rank(trait.purchase) != problem.purchases[trait.purchase].start
+        defaulted = trait.purchase in evaluation.build.sources and trait.name in on_sheet
+        return bool(evaluation.cost(trait.name)) or defaulted or (chosen and trait.requires != x.TRUE)
+
+    goals, on_sheet = aims(evaluation), assembly.standing | assembly.draft.named
+    wanted = (name for name, trait in problem.traits.items() if name in goals or matters(trait))
     reach((name for name in wanted if evaluation.level(name) is not None), sources)
 
     # A spell that counts others can close a circle with one that needs it, so the narrow links go in first.

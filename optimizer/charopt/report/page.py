@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 _MOST_PLAIN_LINKS = 30
-_LONG_SHEET = 40
+_LONG_SHEET = 36
+_ANSWERS = ("steps", "respec")
+"""The details that are what the user asked for, and so stand before the sheet."""
 
 
 @dataclass(frozen=True)
@@ -57,14 +59,18 @@ def as_page(result: Result | Builds) -> str:
 
 
 def _one(result: Result, warnings: Iterable[Line] = ()) -> str:
+    def sections(*, first: bool) -> list[Section]:
+        keys = (key for key in compose.SECTIONS if key in result.details and (key in _ANSWERS) == first)
+        return _sections(block for key in keys for block in compose.SECTIONS[key](result))
+
     return render(
         "build.html",
         name=result.name or "Character",
         game=sheet.game_title(result),
         verdict=sheet.verdict(result),
-        problems=_sections([*warnings, *sheet.problems(result)]),
+        opening=_sections([*warnings, *sheet.problems(result)]) + sections(first=True),
         build=_build(result) if result.traits else None,
-        sections=_sections(compose.sections(result)),
+        sections=sections(first=False),
         cards=styles.stat_blocks(result),
         notes=[*(Line(note, "warning") for note in result.notes), *sheet.scope(result)],
     )

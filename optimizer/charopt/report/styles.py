@@ -62,7 +62,8 @@ def _gurps(traits: Unlisted) -> Iterator[Part]:
     moving = traits.named("Basic Speed", "Basic Move", "Dodge")
     moving += traits.take(lambda each: each.kind == "derived" and each.name.startswith(("Parry", "Block")))
     own = traits.kinds("custom")
-    drawbacks = [each for each in own if sum(each.cost.values()) < 0]
+    drawbacks = [each for each in own if sum(each.cost.values()) < -1]
+    quirks = [each for each in own if sum(each.cost.values()) == -1]
     evaluation = traits.result._basis and traits.result._basis.evaluation
     damage = evaluation and game.techniques.basic_damage(evaluation.value)
     yield Run("", list(map(score, traits.named("ST", "DX", "IQ", "HT"))), "; ", ".")
@@ -76,9 +77,9 @@ def _gurps(traits: Unlisted) -> Iterator[Part]:
         ("Advantages", owned, traits.sorted("advantage")),
         ("Perks", owned, traits.sorted("perk")),
         ("Disadvantages", owned, traits.sorted("disadvantage") + drawbacks),
-        ("Quirks", owned, traits.sorted("quirk")),
+        ("Quirks", owned, traits.sorted("quirk") + quirks),
         ("Features", owned, traits.sorted("feature")),
-        ("Other", owned, [each for each in own if each not in drawbacks]),
+        ("Other", owned, [each for each in own if sum(each.cost.values()) >= 0]),
         ("Skills", learned, traits.sorted("skill")),
         ("Techniques", learned, traits.sorted("technique")),
         ("Spells", learned, traits.sorted("spell")),
@@ -87,12 +88,12 @@ def _gurps(traits: Unlisted) -> Iterator[Part]:
 
 
 def _shadowrun(traits: Unlisted) -> Iterator[Part]:
-    augmentations = cast("Shadowrun", _game(traits.result)).campaign.augmentations
+    game = cast("Shadowrun", _game(traits.result))
     letters = {"Body": "B", "Agility": "A", "Reaction": "R", "Strength": "S", "Willpower": "W", "Logic": "L"}
     letters |= {"Intuition": "I", "Charisma": "C", "Edge": "EDG", "Essence": "ESS", "Magic": "M", "Resonance": "RES"}
 
     def rating(trait: TraitResult) -> str:
-        bonus = augmentations.get(trait.name)
+        bonus = game.campaign.augmentations.get(trait.name)
         return f"{number(trait.level)} ({number((trait.level or 0) + bonus)})" if bonus else number(trait.level)
 
     def short(label: str, ending: str) -> Run:
@@ -102,7 +103,7 @@ def _shadowrun(traits: Unlisted) -> Iterator[Part]:
     def skill(trait: TraitResult) -> str:
         start = f"{trait.name} ("
         own = traits.take(lambda each: each.kind == "specialization" and each.name.startswith(start))
-        bonuses = ", ".join(f"{each.name.removeprefix(start)[:-1]} +2" for each in own)
+        bonuses = ", ".join(f"{each.name.removeprefix(start)[:-1]} {game.book.dice.specialization:+}" for each in own)
         return traits.entry(trait) + (f" ({bonuses})" if own else "")
 
     yield Run("Metatype", [each.name for each in traits.kinds("metatype", "talent")])
