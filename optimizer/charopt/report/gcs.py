@@ -14,6 +14,6 @@ def as_sheet(result: Result) -> str:
     from charopt.systems.gurps.writing.sheet import sheet_text
 
     assembly = result._basis.assembly
-    files = [path.stem for path in (assembly.request.path, *assembly.request.templates) if path]
+    path = assembly.request.path
     unspent = result.available[POINTS] - result.spent[POINTS] if POINTS in result.available else None
-    return sheet_text(assembly, result._basis.evaluation, result.name or next(iter(files), "Unnamed"), unspent)
+    return sheet_text(assembly, result._basis.evaluation, result.name or (path.stem if path else "Unnamed"), unspent)

@@ -245,6 +245,8 @@ class Application:
         draft.purchases[name] = replace(draft.purchases[name], values=values, bookkeeping=not free)
         if free and certain:
             draft.held[name] = certain
+        picked = (x.any_of(self._taken[offer] for offer in optional), "picked")
+        draft.add(replace(draft.traits[name], remarks=(*draft.traits[name].remarks, picked)))
         by_offers = x.total(self._costs[offer] for offer in optional) + sizes.price(merged.definition, certain)
         beyond = draft.traits[name].costs[POINTS] - by_offers
         return -beyond if not free else x.highest(beyond, 0) - beyond if optional else x.ZERO
@@ -298,10 +300,9 @@ class Application:
         blanks: dict[str, list[str]] = {}
         for name, merged in self.traits.items():
             row = merged.offers[0].row
-            certain = sum(map(is_certain, merged.offers))
-            if not merged.adds_up and not row.unfilled and certain + self._on_sheet(merged) > 1:
-                if not all(sizes.adds(merged, offer) for offer in merged.offers[1:certain]) or self._on_sheet(merged):
-                    yield x.TRUE, f"{row.name} comes from two places, and is had and paid for once."
+            outright = [offer for offer in merged.offers if is_certain(offer) and not sizes.adds(merged, offer)]
+            if len(outright) + self._on_sheet(merged) > 1:
+                yield x.TRUE, f"{row.name} comes from two places, and is had and paid for once."
             if name in scope.definitions and not merged.on_sheet:
                 for blank in row.unfilled:
                     blanks.setdefault(blank, []).append(name)

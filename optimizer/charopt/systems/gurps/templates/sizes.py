@@ -155,6 +155,8 @@ class Sizer:
         name = merged.definition.name
         room, usual = self._rooms[name], self._scope.draft.purchases[name].values[-1]
         top = max(room.most, usual if name in self._free else 0)
+        if isinstance(merged.definition, RowTrait) and merged.definition.capped:
+            top = max(min(top, usual), certain)
         if room.levels is None:
             return range(certain, top + 1)
         return sorted(total for total in room.levels | room.starts if certain <= total <= top)

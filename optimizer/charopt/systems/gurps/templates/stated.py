@@ -57,7 +57,7 @@ class Choice(Table):
     @property
     def amount(self) -> Amount | None:
         span = self.count or self.points
-        return span and Amount("count" if self.count else "points", span.min, span.max)
+        return Amount("count" if self.count else "points", span.min, span.max) if span else None
 
 
 def read_choice(request: Request, key: str, unit: Literal["count", "points"]) -> Choice:

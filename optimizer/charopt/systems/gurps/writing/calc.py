@@ -115,11 +115,9 @@ def _defaulted_from(reading: Reading, skill: RowSkill, row: SkillRow) -> None:
         return
     if not (row.defaulted_from and is_stored(chosen, row.defaulted_from)):
         raw["defaulted_from"] = link(chosen)
-    level, bonus = chosen.value, x.ZERO
-    if level is None:
+    if (level := chosen.value) is None:
         assert chosen.source
-        bonus = reading.scope.bonus(chosen.source.subject)
-        level = x.Level(chosen.source.name) - bonus + chosen.modifier
+        level = x.Level(chosen.source.name) - reading.scope.bonus(chosen.source.subject) + chosen.modifier
     own = values.problem.skills[skill.name]
     default = values.value(level) or 0
     credit = price(own.steps, default - values.number(own.first + skill.built_in_encumbrance))
