@@ -12,7 +12,7 @@ from charopt.report.neighbourhood import Neighbourhood
 from charopt.systems.assemble import assemble, open_game
 
 _DEEPEST = 20
-_MOST_OPTIONS = 40
+_MOST_OPTIONS = 60
 
 
 def catalog_graph(
