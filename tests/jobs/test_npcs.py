@@ -202,3 +202,9 @@ def test_every_archetype_gives_its_whole_roster(root, system):
         assert not any(role["notes"] for role in roster.details["roles"]), path.name
         lines = {tuple(t.level for t in npc.traits if t.kind == "attribute") for npc in roster.builds}
         assert len(lines) == len(roster.builds) >= 4
+
+
+def test_a_template_alone_gives_npcs_of_its_own_price_with_different_choices(shared):
+    roster = charopt.npcs(shared / "gcs/templates/Dungeon Fantasy RPG/Classes/Thief.gct", 3)
+    assert [npc.spent for npc in roster.builds] == [{"points": 250}] * 3
+    assert len({frozenset(t.name for t in npc.traits if t.kind == "disadvantage") for npc in roster.builds}) > 1

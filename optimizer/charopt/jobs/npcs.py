@@ -115,7 +115,8 @@ class _Part:
             problem = replace(problem, rules=(*problem.rules, *self.matchup.rules()))
         asked = table.distinct
         likenesses = [likeness.as_asked(asked, assembly, listed)] if asked else likeness.by_default(assembly)
-        self.brief = Brief(problem, prepared.start, role.count, exact(table.within), tuple(likenesses), tuple(listed))
+        brief = Brief(problem, prepared.start, role.count, exact(table.within), tuple(likenesses), tuple(listed))
+        self.brief = replace(brief, from_template=bool(self.request.templates))
 
     def is_crowded_out(self) -> bool:
         short = len(self.cast.npcs) < self.role.count

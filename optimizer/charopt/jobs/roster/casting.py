@@ -18,6 +18,7 @@ from charopt.jobs.moves import is_primary, stride
 from charopt.jobs.roster.fitting import Fitter
 from charopt.jobs.roster.likeness import Likeness, Signature
 from charopt.jobs.roster.pools import Option, Pool
+from charopt.jobs.roster.remix import Remix
 from charopt.jobs.roster.tally import PRICE, SCORE, Tally
 from charopt.jobs.roster.walk import Npc, Walk
 
@@ -31,6 +32,8 @@ _FAR_ENOUGH = 3
 """Attribute levels apart. Beyond this, more distance would only favor freaks."""
 _LUCK = 1.5
 """In attribute levels of distance."""
+_THRIFT_WITHOUT_BUDGET = 10
+"""With neither goals nor a budget, a low price is all that keeps NPCs level."""
 _AUDITIONS = 4
 _DEALS = 4
 _RELATIVES = 4
@@ -49,6 +52,7 @@ class Brief:
     pools: tuple[Pool, ...] = ()
     others: tuple[Evaluation, ...] = ()
     """The NPCs of other roles, to differ from."""
+    from_template: bool = False
 
 
 @dataclass
@@ -103,6 +107,12 @@ def cast(brief: Brief, seed: str, searches: Searches, *, choosy: bool = True) ->
         return made
     if brief.problem.goals:
         made.floor = _floor(made, best.evaluation.score, brief.within)
+    main, *others = brief.problem.currencies
+    if brief.from_template and main.available is None:
+        price = best.evaluation.spent[main.name]
+        currencies = (replace(main, available=x.Const(price)), *others)
+        brief = replace(brief, problem=replace(brief.problem, currencies=currencies))
+        made.notes.append(f"There is no budget, so each NPC has the template's least price, {price} {main.name}.")
     casting = _Casting(brief, made, best.evaluation, random.Random(seed), searches, choosy)
     try:
         for likeness in brief.likenesses:
@@ -135,7 +145,8 @@ class _Casting:
         self.brief, self.made, self.chance, self.searches, self.choosy = brief, made, chance, searches, choosy
         self.tally = Tally(brief.problem, best)
         self.fitter = Fitter(self.tally)
-        self.known = [self._npc(best)]
+        self.known = [self._npc(Evaluation(brief.problem, best.build, best.order))]
+        self.remix = Remix(self.fitter, brief.count, chance) if brief.from_template else None
         self.uses: Counter[Option] = Counter()
         self.asked: set[Option] = set()
         """The options that the solver has been asked about."""
@@ -221,9 +232,11 @@ class _Casting:
                     apart[other] = min(apart[other], self._distance(other.evaluation, npc.evaluation))
 
     def _merit(self, npc: Npc) -> float:
-        """About 1 higher for the best build than for the worst that is allowed."""
-        totals = npc.point.totals
-        return totals[SCORE] * 100 / float(self.brief.within or 1) if self.brief.problem.goals else -totals[PRICE]
+        """With goals, 1 higher for the best build than for the worst that is allowed."""
+        totals, problem = npc.point.totals, self.brief.problem
+        if not problem.goals:
+            return -totals[PRICE] * (_THRIFT_WITHOUT_BUDGET if problem.currencies[0].available is None else 1)
+        return totals[SCORE] * 100 / float(self.brief.within or 1)
 
     def _picks(self, npc: Npc) -> list[Option]:
         return [option for pool in self.brief.pools for option in pool.picked(npc.evaluation)]
@@ -243,7 +256,7 @@ class _Casting:
         """One of the first candidates, with the picks that the roster has least of."""
         npc = ranked[0]
         if self.brief.pools:
-            ready = min(ranked, key=self._overuse)
+            ready = min(ranked[: _CHOICE + _RELATIVES], key=self._overuse)
             dealt = []
             for candidate in dict.fromkeys([*ranked[:_AUDITIONS], ready]):
                 dealt.append(self._dealt(candidate))
@@ -255,6 +268,8 @@ class _Casting:
         if self.brief.count <= _CHOICE:
             polished = self._fresh(self.walk.changed(npc, {}, polish=True))
             npc = polished if polished and _rating(polished) > _rating(npc) else npc
+        if self.remix:
+            npc = self.remix.varied(npc, lambda parent, swap: self._fresh(self.walk.changed(parent, swap)))
         return npc
 
     def _dealt(self, npc: Npc) -> Npc:

@@ -83,6 +83,10 @@ class _Advisor:
         problem, budget = self.brief.problem, self.assembly.game.budget
         main, *rest = problem.currencies
         if main.available is None or budget is None:
+            if self.brief.from_template and (best := self.short.best.evaluation):
+                more = best.spent[main.name] + max(best.spent[main.name] // 10, 10)
+                richer = replace(problem, currencies=(replace(main, available=x.Const(more)), *rest))
+                yield "budget", f"Give a budget of {amounts({main.name: more})}.", replace(self.brief, problem=richer)
             return
         room = main.available - spending(problem, main.name)
         dearest = self._furthest(without_budget(problem), self.short.floor, [room])
