@@ -97,10 +97,10 @@ def reports(command: Callable[..., Result | Builds]) -> Callable[..., None]:
     @time_limit_option
     @functools.wraps(command)
     def run(*, as_json: bool, outputs: tuple[Path, ...], overwrite_input: bool, **arguments: Any) -> None:
-        from charopt.report import compose, save
-
         for path in outputs:
-            save.check_format(path)
+            from charopt.report.save import check_format
+
+            check_format(path)
         with progress_line() as progress:
             result = command(**arguments, progress=progress)
         try:
@@ -110,6 +110,8 @@ def reports(command: Callable[..., Result | Builds]) -> Callable[..., None]:
             if as_json:
                 show_json(result.to_dict())
             else:
+                from charopt.report import compose
+
                 show(compose.blocks(result))
         sys.exit(exit_status(result))
 

@@ -34,6 +34,8 @@ def gurps_problem(rng):
     else:
         request |= {"budget": rng.randint(8, 45), "measure": rng.choice(["chance", "level"])}
         request["goals"] = {name: rng.randint(1, 5) for name in names}
+        if rng.random() < 0.4:
+            request["goals"]["Either"] = {"weight": 3, "best_of": rng.sample(SKILLS, 2)}
     return prepare(read(request), 60).problem
 
 

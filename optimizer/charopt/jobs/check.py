@@ -7,7 +7,6 @@ from charopt.core.evaluator import Evaluation
 from charopt.core.problem import Rule
 from charopt.formats.names import entry_path
 from charopt.formats.request import Source, read
-from charopt.jobs.derivation import with_levels
 from charopt.jobs.prepare import free_of_charge
 from charopt.jobs.present import present_build, stated_rules
 from charopt.jobs.results import result
@@ -36,4 +35,8 @@ def check(source: Source, *, explain: bool = False, time_limit: float = DEFAULT_
     evaluation = Evaluation(replace(problem, rules=(*problem.rules, *rules)), build, assembly.order)
     checked = result(assembly, "illegal" if evaluation.broken else "legal", evaluation)
     checked = replace(checked, notes=(*notes, *checked.notes))
-    return with_levels(checked) if explain else checked
+    if explain:
+        from charopt.jobs.derivation import with_levels
+
+        return with_levels(checked)
+    return checked

@@ -1,8 +1,6 @@
 """`charopt optimize`: the best build for a request."""
 
 from charopt.formats.request import Request, Source, read
-from charopt.jobs.explain import explained
-from charopt.jobs.fixes import diagnosed
 from charopt.jobs.prepare import Prepared, prepare, require_budget
 from charopt.jobs.rounded import with_rounded
 from charopt.jobs.solving import DEFAULT_TIME_LIMIT, Reporter, checked_time_limit, in_words, solution_result
@@ -44,7 +42,11 @@ def best_build(
     )
     result = solution_result(prepared.assembly, solution)
     if solution.status == "infeasible":
+        from charopt.jobs.fixes import diagnosed
+
         return diagnosed(result, request, prepared, time_limit_seconds, progress)
     if explain and solution.evaluation and not solution.interrupted:
+        from charopt.jobs.explain import explained
+
         return explained(result, request, prepared, time_limit_seconds, progress)
     return result

@@ -16,6 +16,7 @@ from charopt.solver import digits, engine
 from charopt.solver.ceilings import ceilings
 from charopt.solver.linear import LinearModel, collect
 from charopt.solver.model import Model, Strictness
+from charopt.solver.pricing.choices import with_choices
 from charopt.solver.pricing.rounds import Rounds
 from charopt.solver.pricing.rows import Rows
 from charopt.solver.pricing.terms import Inseparable
@@ -114,12 +115,15 @@ class Search:
 
     def rows(self) -> Rows:
         """Raises `Inseparable`."""
-        spans = Spans(self.problem, self.order)
+        problem = with_choices(self.problem)
+        spans = Spans(problem, self.order)
         cost = sum(self.best.spent.values()) if self.best and not self.scored else None
-        return Rows(self.problem, spans, ceilings(spans, (), {}), cost)
+        return Rows(problem, spans, ceilings(spans, (), {}), cost)
 
     def solve_by_pricing(self) -> bool:
         """True if that ends in a proof."""
+        if not self.problem.skills:
+            return False
         try:
             rounds = Rounds(self.rows(), self)
         except Inseparable:

@@ -76,7 +76,7 @@ class _Step(Search):
             return False
         score, cost, build = found
         self.note_bound(score)
-        if all(rank in self.problem.purchases[key].values for key, rank in build.ranks.items()):
+        if all(build.ranks[key] in each.values for key, each in self.problem.purchases.items()):
             self.consider(build)
         return self.best is not None and self.merit(self.best) == [score, -cost]
 

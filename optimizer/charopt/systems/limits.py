@@ -57,7 +57,7 @@ def _conditions(
 def _at_defaults(condition: Expr, draft: Draft) -> Iterator[Expr]:
     """The condition with a skill at each of its defaults from other skills.
 
-    A skill takes no default from one that defaults from it, but a player would: an upper limit may not hide behind that.
+    A skill takes no default from one that defaults from it, but a player would: no upper limit hides behind that.
     """
     for level in dict.fromkeys(x.references(condition)):
         trait = draft.traits[level.name] if isinstance(level, x.Level) else None

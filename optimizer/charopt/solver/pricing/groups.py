@@ -20,7 +20,7 @@ from charopt.solver.pricing.terms import Inseparable, Part
 from charopt.solver.spans import Spans
 
 _ELEMENTS_AT_ONCE = 2_000_000
-_MOST_LEVELS = 80
+_MOST_LEVELS = 400
 
 Method = Literal["exact", "rough", "cut", "apart"]
 """How a group is solved: exactly, for a bound from above, or for an estimate from its blocks or its skills alone."""

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from charopt.core.evaluator import Evaluation
-from charopt.solver.pricing.arrays import Floats
+from charopt.solver.pricing.arrays import Floats, Indices
 from charopt.solver.pricing.bounds import Bounds, Narrowed, Scale
 from charopt.solver.pricing.groups import Method
 from charopt.solver.pricing.rows import Rows
@@ -19,6 +19,7 @@ _GAPS = (0.5, 2, 6, 18, math.inf)
 _MOST_WORK, _TUNING_CASES = 2e9, 8
 # If estimating every row takes more than this, skills taken apart first give a build and a short list of rows.
 _QUICK_WORK, _SHORT_LIST = 3e7, 200
+_FEW_ROWS = 6
 
 
 class Search(Protocol):
@@ -114,7 +115,16 @@ class Rounds:
                 break
             threshold = bounds.threshold(gap, self._needed())
             self.search.note_bound(self.scale.first_objective(bounds.bound.max()))
-            if narrowed := bounds.narrow(np.maximum(threshold, self._needed_by_row(bounds))):
-                yield narrowed, settled(threshold)
+            batches = self._batches(np.nonzero(bounds.bound >= np.maximum(threshold, self._needed_by_row(bounds)))[0])
+            for rows in batches:
+                thresholds = np.full(self.rows.count, math.inf)
+                thresholds[rows] = np.maximum(threshold, self._needed_by_row(bounds)[rows])
+                if narrowed := bounds.narrow(thresholds):
+                    yield narrowed, len(batches) == 1 and settled(threshold)
             self.search.note_bound(self.scale.first_objective(threshold))
         self.proved = settled(threshold)
+
+    def _batches(self, rows: Indices) -> list[Indices]:
+        """A few rows are searched one by one if together they would span others that are ruled out."""
+        spanned = math.prod(len(set(column[rows])) for column in self.rows.columns.values())
+        return list(rows[:, None]) if len(rows) < spanned and len(rows) <= _FEW_ROWS else [rows]

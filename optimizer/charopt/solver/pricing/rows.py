@@ -27,7 +27,7 @@ class Rows:
 
     def __init__(self, problem: Problem, spans: Spans, tops: Mapping[str, int], most_cost: int | None) -> None:
         """`most_cost` is what a build of interest spends at most, where that is less than the budget."""
-        if len(problem.currencies) > 1 or not problem.skills:
+        if len(problem.currencies) > 1:
             raise Inseparable
         purchases = {key: replace(each, values=spans.ranks[key]) for key, each in problem.purchases.items()}
         self.problem, self.spans, self.tops = replace(problem, purchases=purchases), spans, tops

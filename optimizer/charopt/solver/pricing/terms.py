@@ -38,6 +38,33 @@ class Support:
         return Support(self.skills | other.skills, self.purchases | other.purchases, counts_points)
 
 
+class Supports:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self._known: dict[Expr, Support] = {}
+
+    def of(self, *formulas: Expr) -> Support:
+        total = Support()
+        for expr in formulas:
+            if (support := self._known.get(expr)) is None:
+                support = self._known[expr] = self._compute(expr)
+            total = support if len(formulas) == 1 else total | support
+        return total
+
+    def _compute(self, expr: Expr) -> Support:
+        match expr:
+            case x.SkillLevel(key) | x.AtLeast(x.Rank(key), 1) if key in self.problem.skills:
+                return Support(frozenset([key]))
+            case x.Rank(key) if key in self.problem.skills:
+                return Support(frozenset([key]), counts_points=True)
+            case x.Rank(key):
+                return Support(purchases=frozenset([key] if len(self.problem.purchases[key].values) > 1 else []))
+            case x.Level() | x.Has():
+                return self.of(definition(self.problem, expr))
+            case _:
+                return self.of(*x.children(expr))
+
+
 @dataclass(frozen=True)
 class Term:
     kind: Literal["goal", "cost", "rule"]
@@ -59,7 +86,7 @@ class Terms:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self._supports: dict[Expr, Support] = {}
+        self.support = Supports(problem).of
         self.left_out: list[Support] = []
         self.bases = {key: self.support(skill.first, skill.floor) for key, skill in problem.skills.items()}
         if any(base.skills for base in self.bases.values()) or any(s.steps[0] != 1 for s in problem.skills.values()):
@@ -76,27 +103,6 @@ class Terms:
         self.shared = self._shared()
         """The purchases that several skills hang on."""
         self.parts = self._parts(set(self.shared))
-
-    def support(self, *formulas: Expr) -> Support:
-        total = Support()
-        for expr in formulas:
-            if (support := self._supports.get(expr)) is None:
-                support = self._supports[expr] = self._support(expr)
-            total = support if len(formulas) == 1 else total | support
-        return total
-
-    def _support(self, expr: Expr) -> Support:
-        match expr:
-            case x.SkillLevel(key) | x.AtLeast(x.Rank(key), 1) if key in self.problem.skills:
-                return Support(frozenset([key]))
-            case x.Rank(key) if key in self.problem.skills:
-                return Support(frozenset([key]), counts_points=True)
-            case x.Rank(key):
-                return Support(purchases=frozenset([key] if len(self.problem.purchases[key].values) > 1 else []))
-            case x.Level() | x.Has():
-                return self.support(definition(self.problem, expr))
-            case _:
-                return self.support(*x.children(expr))
 
     def _costs(self) -> Iterator[Term]:
         """All that is paid beside the skills' own points."""
