@@ -52,7 +52,7 @@ def npcs(
     details: dict[str, Any] = {"kind": "roster", "seed": seed, "short": bool(short)}
     details["out_of_time"] = any(not part.cast.exhausted for part in short)
     details["roles"] = [part.summary() for part in parts]
-    details["party"] = [{"name": member.name} | ({"note": member.note} if member.note else {}) for member in party]
+    details["party"] = [member.to_dict() for member in party]
     return Builds(tuple(builds), tuple(problems), details)
 
 

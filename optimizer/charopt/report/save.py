@@ -35,6 +35,7 @@ def save(result: Result | Builds, path: str | os.PathLike[str], *, overwrite_inp
     builds = result.builds if isinstance(result, Builds) else (result,)
     texts = _texts(result, path)
     inputs = {source.resolve() for each in builds if each._basis for source in each._basis.assembly.request.inputs}
+    inputs |= {Path(member["file"]).resolve() for member in result.details.get("party", ()) if "file" in member}
     for file in texts:
         if file.resolve() in inputs and not overwrite_input:
             raise RequestError(f"{file}: is an input of this request. Choose another name, or pass --overwrite-input.")

@@ -72,7 +72,11 @@ class Member:
     name: str
     fighter: Fighter
     evaluation: Evaluation
+    file: str = ""
     note: str = ""
+
+    def to_dict(self) -> dict[str, str]:
+        return {key: value for key in ("name", "file", "note") if (value := getattr(self, key))}
 
 
 def read_party(sources: Sequence[Source], system: str, time_limit_seconds: float) -> list[Member]:
@@ -102,9 +106,10 @@ def _member(source: Source, request: Request, place: int, time_limit_seconds: fl
         raise KeyboardInterrupt
     if not built._basis or not built._basis.evaluation:
         raise RequestError(f"{request.origin}: gives no character to measure against. `charopt optimize` says why.")
+    file = request.sheet or request.path
     name = built.name or (Path(request.origin).stem if request.inputs else f"PC {place}")
     note = "" if stands else f"{name} is the build that `charopt optimize` gives for {request.origin}."
-    return Member(name, Fighter(built._basis.assembly), built._basis.evaluation, note)
+    return Member(name, Fighter(built._basis.assembly), built._basis.evaluation, str(file or ""), note)
 
 
 def _is_finished(checked: Result, request: Request) -> bool:

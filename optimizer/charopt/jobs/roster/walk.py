@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -16,8 +17,10 @@ from charopt.jobs.roster.tally import SCORE, Changes, Point
 
 _PATIENCE = 80
 """After this many changes in a row that give nothing, the solver is the better bet."""
-_NEAR_MISS = 0.01
+_NEAR_MISS = 0.02
 """Of the best score: a build that is no further below the floor is worth polishing."""
+_WORTH_ANOTHER_TRY, _TRIES = 0.03, 4
+"""Fitting depends on where it starts, so a line that misses by less is tried again from other NPCs."""
 _MOST_PAIRS = 40
 
 
@@ -56,7 +59,9 @@ class Walk:
         self._waiting: tuple[list[tuple[Npc, Changes]], ...] = ([], [])
         """Changes still to try: those that a player would notice, then the others."""
         self._unvisited: list[Npc] = []
-        self._tried: set[object] = set()
+        self._tries: Counter[object] = Counter()
+        self._shortfall = 0.0
+        """How far below the floor the last fitted build came."""
 
     def add(self, npc: Npc) -> None:
         self._unvisited.append(npc)
@@ -73,13 +78,13 @@ class Walk:
             mark = self._signature(ranks)
             moved = tuple(place for place in changes if place not in self._held)
             attempt = (mark, moved, tuple(ranks[place] for place in moved))
-            if attempt in self._tried or (mark in known and not (self.likeness.whole and self._pools)):
+            if self._tries[attempt] >= _TRIES or (mark in known and not (self.likeness.whole and self._pools)):
                 continue
-            self._tried.add(attempt)
             patience -= 1
             for variant in self._variants(parent, changes):
                 if (npc := self.changed(parent, variant)) and self._signature(npc.point.ranks) not in known:
                     return npc
+            self._tries[attempt] += 1 if 0 < self._shortfall < _WORTH_ANOTHER_TRY else _TRIES
         return None
 
     def _signature(self, ranks: list[int]) -> Signature:
@@ -96,7 +101,9 @@ class Walk:
         tally.apply(point, tally.effect(point, changes))
         pinned = parent.pinned.union(changes) if self.likeness.whole else parent.pinned
         fixed = self._held.union(changes, pinned)
-        if not self.fitter.settle(point, fixed) or point.totals[SCORE] < self._least - _NEAR_MISS:
+        legal = self.fitter.settle(point, fixed)
+        self._shortfall = self._least - point.totals[SCORE] if legal else float("inf")
+        if self._shortfall > _NEAR_MISS:
             return None
         if polish or point.totals[SCORE] < self._least:
             point = self.fitter.polished(point, fixed)
