@@ -10,7 +10,7 @@ from charopt.core import expr as x
 from charopt.core.problem import Facts
 from charopt.formats import catalog, formula
 from charopt.formats.request import read
-from charopt.systems.gurps import checks
+from charopt.systems.gurps import house_rules
 from charopt.systems.gurps.game import Gurps
 
 # Evident slips in the list: (skill, source) -> the modifier meant.
@@ -66,9 +66,9 @@ def test_every_name_that_the_catalog_uses_is_in_it():
     game = game_at()
     for section in ("attributes", "skills", "advantages"):
         for name, raw in game.catalog.sections[section].items():
-            used = [text for _, text in checks.names_in(game.book, section, name)]
+            used = [text for _, text in house_rules.names_in(game.book, section, name)]
             for text in (*used, *(formula.parse(raw["requires"]).names if raw.get("requires") else ())):
-                checks.check_name(game, text)
+                house_rules.check_name(game, text)
     assert len(game.book.skills.names) > 275
 
 

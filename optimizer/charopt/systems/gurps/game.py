@@ -16,7 +16,7 @@ from charopt.formats.request import Request, Roll, unknown_option
 from charopt.formats.tables import validate
 from charopt.systems.draft import Draft
 from charopt.systems.game import Game, Listing, level_outcome
-from charopt.systems.gurps import checks, dice, listings
+from charopt.systems.gurps import dice, house_rules, listings
 from charopt.systems.gurps.book import Book
 from charopt.systems.gurps.definitions import POINTS, Definition, Scope, SkillDef
 from charopt.systems.gurps.entries import AttributeEntry, Campaign, CampaignEntry
@@ -25,8 +25,8 @@ from charopt.systems.gurps.sheets.library import Library
 from charopt.systems.gurps.sheets.row_skills import RowTechnique
 from charopt.systems.gurps.sheets.setting import ENCUMBRANCE, SKILL_ENCUMBRANCE, tech_level_in
 from charopt.systems.gurps.stepping_stones import stepping_stones
-from charopt.systems.gurps.technique_definitions import TechniqueDef
-from charopt.systems.gurps.techniques import Techniques
+from charopt.systems.gurps.techniques.definitions import TechniqueDef
+from charopt.systems.gurps.techniques.rules import Techniques
 
 
 class Gurps(Game):
@@ -52,7 +52,7 @@ class Gurps(Game):
         self._definitions: dict[str, Definition] = {}
         attributes = catalog.section("attributes", AttributeEntry)
         self._standing = {name: None for name, entry in attributes.items() if entry.standing}
-        checks.check_keys(self.book)
+        house_rules.check_keys(self.book)
         self.library = Library(self, sheet)
         if self.library.character:
             self._standing = dict.fromkeys(self.library.on_sheet)
@@ -60,7 +60,7 @@ class Gurps(Game):
             self.book.mention(name)
             self.library.mention(name)
         self.techniques = Techniques(self)
-        checks.check_names(self)
+        house_rules.check_names(self)
 
     @property
     def in_play(self) -> bool:
@@ -93,7 +93,7 @@ class Gurps(Game):
         return self.definition(name).name
 
     def check_formula_name(self, name: str) -> None:
-        checks.check_name(self, name)
+        house_rules.check_name(self, name)
 
     def standing(self) -> Iterable[str]:
         return self._standing

@@ -6,7 +6,7 @@ from typing import Any
 from charopt.formats.gcs.documents import Sheet
 from charopt.formats.gcs.rows import Item, Weapon
 from charopt.formats.names import fold
-from charopt.systems.gurps.damage_weapons import read_damage
+from charopt.systems.gurps.damage.weapons import read_damage
 from charopt.systems.gurps.definitions import Scope
 from charopt.systems.gurps.sheets.row_skills import sources
 from charopt.systems.gurps.sheets.weapons import WeaponDef

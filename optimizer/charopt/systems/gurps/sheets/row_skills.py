@@ -26,7 +26,7 @@ from charopt.systems.gurps.definitions import (
 )
 from charopt.systems.gurps.sheets.features import RowSubject, free_points, is_skill, name_of, specialties_of
 from charopt.systems.gurps.sheets.setting import Setting, tech_level_in
-from charopt.systems.gurps.technique_definitions import Route, technique_cost
+from charopt.systems.gurps.techniques.definitions import Route, technique_cost
 
 _WITHOUT_COLLEGE = -6
 """A ritual spell from the core skill instead of its path (M72)."""

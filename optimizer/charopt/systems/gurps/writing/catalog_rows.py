@@ -11,14 +11,14 @@ from charopt.formats.gcs.blank import attribute_definitions, sparse
 from charopt.formats.gcs.ids import Object
 from charopt.formats.names import fold, split
 from charopt.systems.gurps.book import DEFENSES, Book, tag_of
-from charopt.systems.gurps.damage_entries import DamageBonusEntry
-from charopt.systems.gurps.damage_weapons import Weapon
+from charopt.systems.gurps.damage.entries import DamageBonusEntry
+from charopt.systems.gurps.damage.weapons import Weapon
 from charopt.systems.gurps.definitions import AdvantageDef, DefenseDef, Definition, Scope, SkillDef, Subject
 from charopt.systems.gurps.entries import AttributeEntry
 from charopt.systems.gurps.families import Member
 from charopt.systems.gurps.sheets.features import name_of, specialties_of
 from charopt.systems.gurps.sheets.setting import BASIC_LIFT, DODGE
-from charopt.systems.gurps.technique_definitions import CombinationDef, TechniqueDef
+from charopt.systems.gurps.techniques.definitions import CombinationDef, TechniqueDef
 
 _WORD = re.compile(r"\[([^\[\]]+)\]|([^\W\d]\w*)")
 _LIMITED_ST = {"Lifting ST": "lifting_only", "Striking ST": "striking_only"}

@@ -27,7 +27,7 @@ from charopt.systems.gurps.sheets.row_skills import Candidate, RowSkill, RowTech
 from charopt.systems.gurps.sheets.row_traits import FixedTrait, RowTrait
 from charopt.systems.gurps.sheets.setting import DODGE
 from charopt.systems.gurps.sheets.stored import is_stored
-from charopt.systems.gurps.technique_definitions import CombinationDef, TechniqueDef
+from charopt.systems.gurps.techniques.definitions import CombinationDef, TechniqueDef
 from charopt.systems.gurps.writing import calc
 from charopt.systems.gurps.writing.catalog_rows import CatalogRows, attributes_of, exactly, plain, skill_bonus
 from charopt.systems.gurps.writing.reading import Reading

@@ -6,7 +6,7 @@ from charopt.formats.catalog import Catalog
 from charopt.formats.names import Names, fold, split
 from charopt.systems.gurps.book import Book, tag_of
 from charopt.systems.gurps.definitions import Definition, SkillDef
-from charopt.systems.gurps.technique_entries import ClassEntry
+from charopt.systems.gurps.techniques.entries import ClassEntry
 
 
 def spellings(catalog: Catalog, section: str, what: str) -> Names[str]:

@@ -16,20 +16,21 @@ from charopt.formats.names import listing, quoted, split
 from charopt.formats.request import Roll, unknown_option
 from charopt.systems.draft import Draft
 from charopt.systems.game import Listing
-from charopt.systems.gurps import damage, technique_checks
-from charopt.systems.gurps.damage_weapons import Armory
+from charopt.systems.gurps.damage import rules as damage
+from charopt.systems.gurps.damage.weapons import Armory
 from charopt.systems.gurps.definitions import DefenseDef, Definition, SkillDef
 from charopt.systems.gurps.dice import Chance
 from charopt.systems.gurps.sheets import gear
 from charopt.systems.gurps.sheets.row_skills import RowTechnique
 from charopt.systems.gurps.sheets.weapons import WeaponDef
-from charopt.systems.gurps.targeted import TARGETED_ATTACK, TargetedAttacks
-from charopt.systems.gurps.technique_book import TechniqueBook
-from charopt.systems.gurps.technique_classes import Classes
-from charopt.systems.gurps.technique_combinations import combine, written_parts
-from charopt.systems.gurps.technique_definitions import CombinationDef, TechniqueDef
-from charopt.systems.gurps.technique_entries import NO_MAXIMUM, TechniqueEntry, Terms
-from charopt.systems.gurps.technique_rolls import effective_level, parts_of
+from charopt.systems.gurps.techniques import house_rules
+from charopt.systems.gurps.techniques.book import TechniqueBook
+from charopt.systems.gurps.techniques.classes import Classes
+from charopt.systems.gurps.techniques.combinations import combine, written_parts
+from charopt.systems.gurps.techniques.definitions import CombinationDef, TechniqueDef
+from charopt.systems.gurps.techniques.entries import NO_MAXIMUM, TechniqueEntry, Terms
+from charopt.systems.gurps.techniques.rolls import effective_level, parts_of
+from charopt.systems.gurps.techniques.targeted import TARGETED_ATTACK, TargetedAttacks
 
 if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps
@@ -46,7 +47,7 @@ class Techniques:
         self._book = TechniqueBook(game, self._classes, self._armory)
         self._targeted = TargetedAttacks(game, self._classes, self._book)
         self._damage = damage.DamageRules(game, self._classes, self._armory, self._targeted)
-        technique_checks.check(game, self._classes, list(game.catalog.house_rules))
+        house_rules.check(game, self._classes, list(game.catalog.house_rules))
         request = game.request
         for name in (*request.character, *request.goals, *request.limits, *request.allow):
             if len(parts := written_parts(name)) > 1:

@@ -9,10 +9,10 @@ from charopt.core import expr as x
 from charopt.errors import Mistake
 from charopt.formats.names import fold, listing, quoted, suggestion
 from charopt.systems.gurps.definitions import Definition, Requirement, Scope, Subject
-from charopt.systems.gurps.technique_book import TechniqueBook, all_of, outside_brackets
-from charopt.systems.gurps.technique_classes import Classes, spellings
-from charopt.systems.gurps.technique_definitions import Route, TechniqueDef, trained
-from charopt.systems.gurps.technique_entries import AttackEntry, ChinksEntry, TargetEntry
+from charopt.systems.gurps.techniques.book import TechniqueBook, all_of, outside_brackets
+from charopt.systems.gurps.techniques.classes import Classes, spellings
+from charopt.systems.gurps.techniques.definitions import Route, TechniqueDef, trained
+from charopt.systems.gurps.techniques.entries import AttackEntry, ChinksEntry, TargetEntry
 
 if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps

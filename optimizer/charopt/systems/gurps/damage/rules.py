@@ -18,20 +18,20 @@ from charopt.formats.catalog import Entry
 from charopt.formats.names import fold, listing, quoted
 from charopt.formats.request import Roll, exact
 from charopt.formats.tables import validate
-from charopt.systems.gurps.damage_entries import (
+from charopt.systems.gurps.damage.entries import (
     BlowEntry,
     DamageBonusEntry,
     DamageTableEntry,
     DamageTypeEntry,
     Opponent,
 )
-from charopt.systems.gurps.damage_odds import BEST_ROLL, NO_ROLL, Wound, landing, mean_injury
-from charopt.systems.gurps.damage_weapons import Armory, Damage, Weapon, read_damage
+from charopt.systems.gurps.damage.odds import BEST_ROLL, NO_ROLL, Wound, landing, mean_injury
+from charopt.systems.gurps.damage.weapons import Armory, Damage, Weapon, read_damage
 from charopt.systems.gurps.definitions import Definition, SkillDef
-from charopt.systems.gurps.targeted import TORSO, Target, TargetedAttacks, TargetedDef
-from charopt.systems.gurps.technique_classes import Classes, spellings
-from charopt.systems.gurps.technique_definitions import TechniqueDef, skill_of
-from charopt.systems.gurps.technique_rolls import parts_of
+from charopt.systems.gurps.techniques.classes import Classes, spellings
+from charopt.systems.gurps.techniques.definitions import TechniqueDef, skill_of
+from charopt.systems.gurps.techniques.rolls import parts_of
+from charopt.systems.gurps.techniques.targeted import TORSO, Target, TargetedAttacks, TargetedDef
 
 if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps

@@ -13,11 +13,11 @@ from charopt.errors import Mistake
 from charopt.formats import formula
 from charopt.formats.names import Names, fold, listing, quoted, split, suggestion
 from charopt.systems.gurps.book import DEFENSES, tag_of
-from charopt.systems.gurps.damage_weapons import Armory, Weapon
+from charopt.systems.gurps.damage.weapons import Armory, Weapon
 from charopt.systems.gurps.definitions import Definition, Requirement, Scope, SkillDef, Subject
-from charopt.systems.gurps.technique_classes import Classes, narrowest_first
-from charopt.systems.gurps.technique_definitions import Route, TechniqueDef, skill_of, trained
-from charopt.systems.gurps.technique_entries import NO_MAXIMUM, GateEntry, TechniqueEntry, Terms
+from charopt.systems.gurps.techniques.classes import Classes, narrowest_first
+from charopt.systems.gurps.techniques.definitions import Route, TechniqueDef, skill_of, trained
+from charopt.systems.gurps.techniques.entries import NO_MAXIMUM, GateEntry, TechniqueEntry, Terms
 
 if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps

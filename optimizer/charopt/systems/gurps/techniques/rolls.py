@@ -6,7 +6,7 @@ from charopt.core import expr as x
 from charopt.core.expr import Expr
 from charopt.errors import Mistake
 from charopt.systems.gurps.definitions import Definition, Scope
-from charopt.systems.gurps.technique_definitions import CombinationDef, TechniqueDef
+from charopt.systems.gurps.techniques.definitions import CombinationDef, TechniqueDef
 
 Situation = Callable[[TechniqueDef], tuple[int | None, int]]
 """The penalty that a technique faces by its very nature, if any, and how near its parent it can bring the roll."""

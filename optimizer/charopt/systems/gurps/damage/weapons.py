@@ -17,7 +17,7 @@ from charopt.formats.catalog import Entry
 from charopt.formats.names import fold, listing, quoted, tidy
 from charopt.formats.tables import Table, Whole, validate
 from charopt.systems.gurps.definitions import Definition
-from charopt.systems.gurps.technique_classes import Classes, narrowest_first
+from charopt.systems.gurps.techniques.classes import Classes, narrowest_first
 
 if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps

@@ -10,11 +10,11 @@ from charopt.formats import formula
 from charopt.formats.catalog import Entry
 from charopt.formats.names import fold, listing, quoted, split, unknown
 from charopt.formats.tables import validate
-from charopt.systems.gurps import damage_entries as damage
-from charopt.systems.gurps import technique_entries as entries
 from charopt.systems.gurps.book import DEFENSES, tag_of
-from charopt.systems.gurps.damage_weapons import WEAPON_NUMBERS, UsualWeapon, Weapon
-from charopt.systems.gurps.technique_classes import Classes, spellings
+from charopt.systems.gurps.damage import entries as damage
+from charopt.systems.gurps.damage.weapons import WEAPON_NUMBERS, UsualWeapon, Weapon
+from charopt.systems.gurps.techniques import entries
+from charopt.systems.gurps.techniques.classes import Classes, spellings
 
 if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps

@@ -6,8 +6,8 @@ from pydantic import AfterValidator, Field
 
 from charopt.formats.catalog import Entry, FormulaText
 from charopt.formats.tables import Table, Whole, Word
-from charopt.systems.gurps.damage_weapons import DamageText, read_damage
-from charopt.systems.gurps.technique_entries import Amount, Multiplier, Offset
+from charopt.systems.gurps.damage.weapons import DamageText, read_damage
+from charopt.systems.gurps.techniques.entries import Amount, Multiplier, Offset
 
 Defense = Annotated[Literal["dodge", "parry", "block"], Word]
 Count = Annotated[Whole, Field(ge=0, le=10_000)]

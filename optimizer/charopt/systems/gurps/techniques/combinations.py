@@ -9,10 +9,10 @@ from charopt.core.problem import Facts
 from charopt.errors import Mistake
 from charopt.formats.names import fold, listing, quoted, split, tidy
 from charopt.systems.gurps.definitions import Definition, Subject
-from charopt.systems.gurps.targeted import TargetedDef
-from charopt.systems.gurps.technique_book import TechniqueBook, outside_brackets
-from charopt.systems.gurps.technique_classes import Classes
-from charopt.systems.gurps.technique_definitions import CombinationDef, TechniqueDef, skill_of
+from charopt.systems.gurps.techniques.book import TechniqueBook, outside_brackets
+from charopt.systems.gurps.techniques.classes import Classes
+from charopt.systems.gurps.techniques.definitions import CombinationDef, TechniqueDef, skill_of
+from charopt.systems.gurps.techniques.targeted import TargetedDef
 
 
 def written_parts(name: str) -> list[str]:

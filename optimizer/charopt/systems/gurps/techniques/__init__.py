@@ -1,0 +1,1 @@
+"""Techniques, Targeted Attacks, and techniques used together. The game asks `rules.Techniques`."""
