@@ -121,3 +121,11 @@ def test_a_sheet_fights_with_the_weapon_and_the_armor_that_it_has(tmp_path):
     assert odds["damage"] == 0
     # ST 11 swings for 1d+1 (B16), and cutting injury is half as much again, rounded down (B379).
     assert odds["their_damage"] == pytest.approx(odds["their_hit"] / 100 * sum(n * 3 // 2 for n in range(11, 17)) / 6)
+
+
+def test_the_rosters_sheets_never_replace_a_player_characters(tmp_path):
+    charopt.check(HERO).save(path := tmp_path / "party-1.gcs")
+    before = path.read_bytes()
+    with pytest.raises(charopt.RequestError, match="is an input"):
+        charopt.npcs(THUG, 2, versus=path).save(tmp_path / "party.gcs")
+    assert path.read_bytes() == before

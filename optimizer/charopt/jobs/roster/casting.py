@@ -87,9 +87,15 @@ class Searches:
         solution = Solution("unknown")
         if not self.interrupted and (seconds := self.seconds()) > 0:
             ruled = replace(problem, rules=(*problem.rules, *rules))
+            # The best build is found sooner than the lack of one above a floor is proved, and it settles that too.
+            least = None if objectives is None else floor
             solution = solve(
-                ruled, seconds, objectives=objectives, minimum_score=floor, start=start, progress=lambda *_: self.tell()
+                ruled, seconds, objectives=objectives, minimum_score=least, start=start, progress=lambda *_: self.tell()
             )
+            if floor is not None and not (solution.evaluation and solution.evaluation.score >= floor):
+                below = objectives is None and solution.bound is not None and solution.bound < floor
+                proved = below or solution.status == "infeasible"
+                solution = Solution("infeasible" if proved else "unknown", interrupted=solution.interrupted)
         self.interrupted |= solution.interrupted
         self.undecided |= solution.status in ("feasible", "unknown")
         found = solution.evaluation
@@ -192,10 +198,11 @@ class _Casting:
                 if not (first or last):
                     return
                 solution = self.searches.solve(self.brief.problem, self.likeness.unlike(self.seen), self.made.floor)
+                self.made.exhausted = solution.status == "infeasible"
+                if solution.status in ("feasible", "unknown") and not last:
+                    self.made.notes.append("The search for more attribute lines did not finish. More may exist.")
+                    first = False  # spread alone is not worth a second time limit
                 if not solution.evaluation:
-                    self.made.exhausted = solution.status == "infeasible"
-                    if not (self.made.exhausted or last):
-                        self.made.notes.append("The search for more attribute lines did not finish. More may exist.")
                     return
                 npc = self._npc(solution.evaluation)
             self._offer(npc)
