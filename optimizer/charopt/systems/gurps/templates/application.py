@@ -218,12 +218,12 @@ class Application:
         text = f"The pick {group.title} takes {group.amount.words}"
         traits = (scope.draft.traits[self._merged[each].definition.name] for each in options if isinstance(each, Offer))
         barred = [trait for trait in traits if self._given_certain(trait.requires) == x.FALSE]
-        if not options:
-            text += ", but offers nothing that can be taken"
-        else:
-            text += f" from its {len(options)}" + " options" * (group.amount.unit == "points")
+        listed = len(group.options)
+        text += f", and lists {listed or 'no'} option{'' if listed == 1 else 's'}"
+        if closed := listed - len(options):
+            text += f", of which {closed} cannot be taken for lack of a price, or since the sheet has them"
         if barred:
-            text += f", of which {len(barred)} lack a prerequisite ({barred[0].name} needs {barred[0].requires_text})"
+            text += f"; {len(barred)} lack a prerequisite, as {barred[0].name} needs {barred[0].requires_text}"
         return f"{text}. [choices] can change that, under {quoted(group.key)}."
 
     def _tie(self, scope: Scope, merged: Merged) -> Expr:

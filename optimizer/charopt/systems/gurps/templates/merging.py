@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from charopt.formats.gcs.costs import trait_cost
-from charopt.formats.gcs.rows import SpellRow, TraitRow
+from charopt.formats.gcs.rows import TraitRow
 from charopt.formats.names import fold
 from charopt.systems.gurps.definitions import Definition
 from charopt.systems.gurps.sheets.converter import Converter, kind_of
 from charopt.systems.gurps.templates.picks import Group, Offer
 
-_LABELS = {"advantage": "Trait", "skill": "Skill", "technique": "Technique", "spell": "Spell"}
+_LABELS = {"skill": "Skill", "technique": "Technique", "advantage": "Trait", "spell": "Spell"}
+"""In the order of their claim to a name that they share."""
 
 
 @dataclass(eq=False)
@@ -61,8 +62,8 @@ class Merger:
         self.spellings: dict[str, str] = {}
         self._sheet = {fold(name): each for name, each in sheet.items()}
         self._by_key: dict[Hashable, Merged] = {}
-        # What is certain keeps the plain name, and a skill keeps it from a spell.
-        for offer in sorted(offers, key=lambda offer: (isinstance(offer.row, SpellRow), not is_certain(offer))):
+        # Within a kind, what is certain gets the plain name.
+        for offer in sorted(offers, key=lambda offer: (list(_LABELS).index(kind_of(offer.row)), not is_certain(offer))):
             (self._trait(offer, offer.row) if isinstance(offer.row, TraitRow) else self._learned(offer)).offers.append(
                 offer
             )

@@ -90,7 +90,8 @@ def read_templates(request: Request, *, in_play: bool) -> list[Document]:
     """With the placeholders filled. A key is a placeholder, for every row, or the name of one row that has one."""
     mistakes, documents = Mistakes(), []
     if in_play and request.templates:
-        mistakes.add(request.place("template"), 'has to be paid for. Take creation = "none" out of [campaign].')
+        cure = "Save the character as a .gcs file first, and name that as the sheet."
+        mistakes.add(request.place("template"), f"has to be paid for at creation, not with earned points. {cure}")
     for table in ("placeholders", "choices"):
         if getattr(request, table) and not request.templates:
             mistakes.add(request.place(table), 'is about a template. Name one, as in template = "Thief.gct".')
