@@ -19,12 +19,15 @@ DEFAULT_COUNT = 6
 
 
 def _as_table(options: object) -> object:
-    listed = isinstance(options, list | tuple) and all(isinstance(option, str) for option in options)
-    return {option: {} for option in options} if listed else options  # type: ignore[attr-defined]
+    if isinstance(options, Mapping) and options:
+        return options
+    if isinstance(options, list | tuple) and options and all(isinstance(option, str) for option in options):
+        return {option: {} for option in options}
+    raise ValueError('should be a list of one or more names, such as ["Spear", "Bow"], or a table of them')
 
 
 class PoolTable(Table):
-    options: Annotated[dict[Name, Any], BeforeValidator(_as_table)] = Field(min_length=1, max_length=bounds.ENTRIES)
+    options: Annotated[dict[Name, Any], BeforeValidator(_as_table)] = Field(max_length=bounds.ENTRIES)
     pick: Annotated[Whole, Field(ge=1)] = 1
     limit: Any = None
     goal: Any = None

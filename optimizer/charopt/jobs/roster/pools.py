@@ -69,6 +69,9 @@ def read_pools(role: Role) -> tuple[Request, list[Pool]]:
         if table.pick > len(table.options):
             text = f"is {table.pick}, but there are only {len(table.options)} options. Lower it."
             mistakes.add(request.place("npcs", "pools", name, "pick"), text)
+        if table.limit is not None and table.cost is not None:
+            text = "has both limit and cost, but traits of your own have no level. Keep one."
+            mistakes.add(request.place("npcs", "pools", name), text)
         traits = [option.name for option in options.values() if option.limit]
         allowed += traits
         if table.goal is not None:

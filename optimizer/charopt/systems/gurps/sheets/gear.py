@@ -1,6 +1,6 @@
 """What a sheet's equipment is worth in a fight, in the terms of `[weapon]` and `[opponent]`."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from charopt.formats.gcs.documents import Sheet
@@ -12,7 +12,7 @@ from charopt.systems.gurps.sheets.row_skills import sources
 from charopt.systems.gurps.sheets.weapons import WeaponDef
 
 
-def carried_weapons(scope: Scope, damage_types: Collection[str]) -> dict[str, dict[str, Any]]:
+def carried_weapons(scope: Scope, damage_types: Iterable[str]) -> dict[str, dict[str, Any]]:
     """By skill, the damage of each equipped weapon that it wields. Damage that cannot be calculated is left out."""
     known, by_skill = set(map(fold, damage_types)), dict[str, list[str]]()
     for line in scope.definitions.values():
