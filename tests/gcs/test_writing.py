@@ -19,6 +19,7 @@ DUELIST = {
         "DX": 12,
         "Basic Speed": 5.75,
         "Combat Reflexes": True,
+        "Enhanced Parry (Broadsword)": 1,
         "Magery": 0,
         "Outdoorsman": 2,
         "Tracking": {"points": 1},

@@ -1,7 +1,7 @@
 """A row's features as bonuses, which reach the catalog's traits as they reach other rows."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from charopt.formats.gcs.costs import modifier_level
@@ -126,7 +126,7 @@ def _selector(feature: Feature, attributes: Mapping[str, str]) -> Selector:
         named = subject.kind == "advantage" and feature.name.matches(name_of(subject))
         return named and feature.tags.matches_list(tags_of(subject))
 
-    key = feature.attribute
+    key, for_skill = feature.attribute, feature.selection == "weapons_with_required_skill"
     match feature.type:
         case "skill_bonus" if feature.selection in ("", "skills_with_name"):
             return skill
@@ -135,6 +135,13 @@ def _selector(feature: Feature, attributes: Mapping[str, str]) -> Selector:
         case "skill_point_bonus" | "spell_point_bonus" | "trait_bonus":
             test = {"skill_point_bonus": skill, "spell_point_bonus": spell, "trait_bonus": trait}[feature.type]
             return lambda subject: isinstance(subject, _Granted) and test(subject.of)
+        case "weapon_parry_bonus" | "weapon_block_bonus" if for_skill and not feature.level.compare:
+            # Enhanced Parry reaches a row's own Parry, though in GCS not a technique that is based on it.
+            return lambda subject: (
+                feature.type == f"weapon_{subject.kind}_bonus"
+                and isinstance(subject, RowSubject)
+                and skill(replace(subject, kind="skill"))
+            )
         case "cost_reduction":
             return lambda subject: subject.kind == "discount" and subject.name == key
         case "attribute_bonus" if key in ("parry", "block"):
