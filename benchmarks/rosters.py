@@ -4,10 +4,11 @@
 
 Both are timed through the public API in one process, by CPU time, after a first run that loads the libraries and the
 catalog. A single solve is the median of five calls of `charopt.optimize`. A file ending in .jsonl holds a request on
-each line, alone or under the key "request".
+each line.
 """
 
 import argparse
+import contextlib
 import json
 import statistics
 import time
@@ -32,12 +33,14 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
 
 
 def requests(path: Path, every: int) -> Iterator[tuple[str, dict[str, Any]]]:
-    if path.suffix != ".jsonl":
-        yield f"{path.parent.name}/{path.stem}", tomllib.loads(path.read_text(encoding="utf-8"))
-        return
-    for place, line in list(enumerate(path.read_text(encoding="utf-8").splitlines(), 1))[::every]:
-        entry = json.loads(line)
-        yield str(entry.get("id", f"line {place}")), entry.get("request", entry)
+    """While a request is in use, the working directory is its folder, so that its paths hold."""
+    text = path.read_text(encoding="utf-8")
+    with contextlib.chdir(path.parent):
+        if path.suffix != ".jsonl":
+            yield f"{path.parent.name}/{path.stem}", tomllib.loads(text)
+            return
+        for place, request in list(enumerate(map(json.loads, text.splitlines()), 1))[::every]:
+            yield request.get("name", f"line {place}"), request
 
 
 def main() -> None:

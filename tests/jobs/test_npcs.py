@@ -179,6 +179,8 @@ def test_a_role_with_one_possible_line_is_not_crowded_out(seed):
         ({"pools": {"Weapon": {"options": ["Bwo"]}}}, "npcs.pools.Weapon.options.Bwo is not"),
         ({"pools": {"Weapon": {"options": ["Bow"], "pick": 2}}}, "pick is 2, but there are only 1"),
         ({"pools": {"Weapon": {"options": ["Bow"], "limit": {"min": 9, "max": 8}}}}, "has a min above its max"),
+        ({"pools": {"Weapon": {"options": []}}}, "should be a list of one or more names"),
+        ({"pools": {"Quirk": {"options": ["Hums"], "cost": 0, "limit": 12}}}, "has both limit and cost"),
         ({"roles": {"Guard": {"count": 2}}}, "add up to 2 NPCs, not the 3 asked for"),
         ({"roles": {"Guard": {"count": 3, "goals": {"Speer": 1}}}}, 'role "Guard": goals.Speer is not'),
         ({"roles": {"Guard": {"count": 3, "budgt": 9}}}, 'role "Guard": budgt is not a known key'),

@@ -151,12 +151,10 @@ class _Part:
         found, wanted = len(self.cast.npcs), self.role.count
         lead = f"{self.role.name}: " if self.role.name else ""
         if not self.cast.exhausted:
-            cause = "the search was stopped" if searches.interrupted else "time ran out"
-            return [
-                Message(
-                    f"{lead}Found {found} of {wanted} NPCs before {cause}. More may exist: try a longer --time-limit."
-                )
-            ]
+            text = f"{lead}Found {found} of {wanted} NPCs before"
+            if searches.interrupted:
+                return [Message(f"{text} the search was stopped. More may exist.")]
+            return [Message(f"{text} time ran out. More may exist: try a longer --time-limit.")]
         if (
             not self.cast.best.evaluation
             and searches.solve(self.prepared.problem, objectives=()).status == "infeasible"
