@@ -1,47 +1,45 @@
 """Running CP-SAT on a linear model."""
 
+import math
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 # The layer under `cp_model`, which would add pandas and most of a second to every run. It changes between
 # releases of OR-Tools, so pyproject.toml holds that to one.
 from ortools.sat.python import cp_model_helper as sat
 
-from charopt.solver.linear import YES, LinearModel
+from charopt.solver.linear import YES, LinearModel, Row, terms_of, value_of
 
 _TICK_SECONDS = 0.1
 
-PARAMETERS = """
-    num_workers: 1  # takes the same path on every run, so a proved answer never changes
+_PARAMETERS = """
+    num_workers: 1  # takes the same path on every run
     absolute_gap_limit: 0
     catch_sigint_signal: false
-    linearization_level: 2  # the proof comes from the linear relaxation, so it gets every row at once
-    add_lp_constraints_lazily: false
-    cp_model_probing_level: 0  # ladders have nothing left for probing or symmetry detection to find
+    cp_model_probing_level: 0  # ladders leave little for probing or symmetry detection to find
     symmetry_level: 0
 """
+# Most proofs come from the linear relaxation, so it gets every row at once.
+_RELAXATION = "linearization_level: 2 add_lp_constraints_lazily: false cut_level: 0"
+# Where the relaxation is large and slow, plain search finds builds far sooner, and sometimes the proof.
+_PLAIN = "linearization_level: 0 search_branching: PORTFOLIO_WITH_QUICK_RESTART_SEARCH"
+# The first attempts end at this much of CP-SAT's own measure of work: several seconds, and the same on every run.
+_RELAXATION_WORK, _PLAIN_WORK = 4.0, 3.0
+_HEAD_START_SECONDS = 0.5
 
 
 @dataclass
 class Run:
-    """What one search for a maximum has found."""
+    """What a search for a maximum has found."""
 
-    solutions: list[list[int]]
-    """Each better than the one before."""
     bound: float
+    solutions: list[list[int]] = field(default_factory=list)
+    """Each at least as good as the one before."""
     finished: bool = False
     """The last solution is proved best or, without one, none exists."""
     interrupted: bool = False
-
-
-class _Collector(sat.SolutionCallback):
-    def __init__(self, run: Run) -> None:
-        super().__init__()
-        self.run = run
-
-    def OnSolutionCallback(self) -> None:
-        self.run.solutions.append(list(self.Response().solution))  # type: ignore[no-untyped-call]
 
 
 def maximize(
@@ -51,57 +49,112 @@ def maximize(
     hint: Sequence[int] | None = None,
     tick: Callable[[Run], None] | None = None,
 ) -> Run:
-    """Ctrl-C ends the search as the time limit does. `tick` is called several times a second."""
-    problem, parameters = sat.CpModelProto(), sat.SatParameters()
-    if not problem.parse_text_format(_text(model, objective, hint)) or not parameters.parse_text_format(PARAMETERS):
-        raise RuntimeError("charopt wrote a model that CP-SAT cannot read")
-    parameters.max_time_in_seconds = max(seconds, 0)
-    run = Run([], float(model.span(dict(objective))[1]))
-    solver, collector = sat.SolveWrapper(), _Collector(run)
-    solver.set_parameters(parameters)
-    solver.add_solution_callback(collector)
-    solver.add_best_bound_callback(lambda bound: setattr(run, "bound", bound))
-    responses = []
-    done = threading.Event()
+    """Ctrl-C ends the search as the time limit does. `tick` is called several times a second.
 
-    def search() -> None:
-        try:
-            responses.append(solver.solve(problem))  # type: ignore[no-untyped-call]
-        finally:
-            done.set()
+    A search that is not over at once gets a second one beside it, on another core. What that finds counts only once
+    both have done their fixed work, so a proved answer does not depend on which was quicker.
+    """
+    began, text = time.monotonic(), _text(model, objective, hint)
+    run, attempts = Run(float(model.span(dict(objective))[1])), []
 
-    # Python sees Ctrl-C only in the main thread, and only while that is not inside the solver.
-    threading.Thread(target=search, daemon=True).start()
-    try:
-        while not done.wait(_TICK_SECONDS):
+    def start(text: str, strategy: str, work: float) -> _Attempt:
+        attempts.append(_Attempt(text, strategy, work, began + seconds - time.monotonic(), run.bound))
+        return attempts[-1]
+
+    def wait(attempt: _Attempt) -> bool:
+        while not attempt.done.wait(_TICK_SECONDS):
+            if len(attempts) == 1 and time.monotonic() > began + _HEAD_START_SECONDS:
+                start(text, _PLAIN, _PLAIN_WORK)
             if tick:
-                tick(run)
+                tick(attempt.run)
+        return attempt.run.finished
+
+    def gather() -> None:
+        found = [solution for attempt in attempts for solution in attempt.run.solutions]
+        run.solutions = sorted(found, key=lambda solution: value_of(terms_of(objective), solution))
+        # The last attempt bounds only what would beat the solutions before it.
+        values = [value_of(terms_of(objective), solution) for solution in run.solutions[-1:]]
+        run.bound = max([min([run.bound, *(attempt.run.bound for attempt in attempts)]), *values])
+
+    try:
+        if wait(first := start(text, _RELAXATION, _RELAXATION_WORK)):
+            return first.run
+        if wait(plain := attempts[1] if len(attempts) > 1 else start(text, _PLAIN, _PLAIN_WORK)):
+            return plain.run
+        gather()
+        # An attempt that the clock cut short has not done its fixed work, so nothing may be proved from it.
+        if time.monotonic() < began + seconds and first.worked and plain.worked:
+            reached = value_of(terms_of(objective), run.solutions[-1]) if run.solutions else None
+            better = "" if reached is None else _row(Row(dict(objective), reached + 1, math.ceil(run.bound) + 1))
+            run.finished = wait(start(text + better, _RELAXATION, math.inf))
     except KeyboardInterrupt:
         run.interrupted = True
     finally:
-        while not done.is_set():
-            solver.stop_search()
-            done.wait(0.01)
-    response, status = responses[0], sat.CpSolverStatus
-    if response.status == status.MODEL_INVALID:
-        raise RuntimeError(f"charopt wrote an invalid model: {response.solution_info}")
-    run.finished = response.status in (status.OPTIMAL, status.INFEASIBLE)
-    if response.status in (status.OPTIMAL, status.FEASIBLE):
-        run.solutions.append(list(response.solution))
-        run.bound = response.best_objective_bound
+        for attempt in attempts:
+            attempt.stop()
+    gather()
     return run
+
+
+class _Attempt(sat.SolutionCallback):
+    """One call of the solver, in a thread: Python sees Ctrl-C only while the main thread is outside it."""
+
+    def __init__(self, text: str, strategy: str, work: float, seconds: float, bound: float) -> None:
+        super().__init__()
+        self.run, self.done = Run(bound), threading.Event()
+        self.worked = False
+        self._fault = ""
+        problem, parameters = sat.CpModelProto(), sat.SatParameters()
+        if not (problem.parse_text_format(text) and parameters.parse_text_format(_PARAMETERS + strategy)):
+            raise RuntimeError("charopt wrote a model that CP-SAT cannot read")
+        parameters.max_deterministic_time, parameters.max_time_in_seconds = work, max(seconds, 0)
+        self._solver = sat.SolveWrapper()
+        self._solver.set_parameters(parameters)
+        self._solver.add_solution_callback(self)
+        self._solver.add_best_bound_callback(self._note_bound)
+        threading.Thread(target=self._solve, args=(problem, work), daemon=True).start()
+
+    def OnSolutionCallback(self) -> None:
+        self.run.solutions.append(list(self.Response().solution))  # type: ignore[no-untyped-call]
+
+    def _note_bound(self, bound: float) -> None:
+        self.run.bound = min(self.run.bound, bound)
+
+    def _solve(self, problem: sat.CpModelProto, work: float) -> None:
+        try:
+            response, status = self._solver.solve(problem), sat.CpSolverStatus  # type: ignore[no-untyped-call]
+            if response.status == status.MODEL_INVALID:
+                self._fault = response.solution_info or "no reason given"
+            if response.status in (status.OPTIMAL, status.FEASIBLE):
+                self.run.solutions.append(list(response.solution))
+                self._note_bound(response.best_objective_bound)
+            self.run.finished = response.status in (status.OPTIMAL, status.INFEASIBLE)
+            self.worked = response.deterministic_time >= work
+        finally:
+            self.done.set()
+
+    def stop(self) -> None:
+        while not self.done.is_set():
+            self._solver.stop_search()
+            self.done.wait(0.01)
+        del self._solver  # it holds our callbacks, in a cycle that the garbage collector cannot see
+        if self._fault:
+            raise RuntimeError(f"charopt wrote an invalid model: {self._fault}")
 
 
 def _text(model: LinearModel, objective: Mapping[int, int], hint: Sequence[int] | None) -> str:
     """The model in protobuf's text format: one call to parse it is far quicker than a call per constraint."""
     parts = [f"variables{{domain:[{low},{high}]}}" for low, high in model.domains]
     parts += [f"constraints{{bool_or{{literals:{list(clause)}}}}}" for clause in model.clauses]
-    for row in model.rows:
-        condition = "" if row.condition == YES else f"enforcement_literal:{row.condition} "
-        terms = f"vars:{list(row.coefficients)} coeffs:{list(row.coefficients.values())}"
-        parts.append(f"constraints{{{condition}linear{{{terms} domain:[{row.low},{row.high}]}}}}")
+    parts += map(_row, model.rows)
     # CP-SAT minimizes; the scaling factor turns the values that it reports back round.
     parts.append(f"objective{{vars:{list(objective)} coeffs:{[-k for k in objective.values()]} scaling_factor:-1}}")
     if hint:
         parts.append(f"solution_hint{{vars:{list(range(len(hint)))} values:{list(hint)}}}")
     return "\n".join(parts)
+
+
+def _row(row: Row) -> str:
+    condition = "" if row.condition == YES else f"enforcement_literal:{row.condition} "
+    terms = f"vars:{list(row.coefficients)} coeffs:{list(row.coefficients.values())}"
+    return f"constraints{{{condition}linear{{{terms} domain:[{row.low},{row.high}]}}}}"
