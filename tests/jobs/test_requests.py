@@ -16,6 +16,7 @@ def test_nothing_is_sold_unless_a_limit_says_so():
 
 
 def test_a_max_below_the_free_value_sells():
+    assert best(limits={"ST": {"max": 8}}).trait("ST").level == 8
     assert best(limits={"ST": {"min": 7, "max": 9}}).trait("ST").level == 7
     assert best(limits={"IQ": 13, "Will": {"min": 11, "max": 11}}).spent == {"points": 60 - 10}
 
@@ -65,6 +66,22 @@ def test_in_play_the_character_is_free_and_nothing_is_refunded():
 def test_stated_levels_are_bought_the_cheapest_way_round():
     result = charopt.check({"system": "gurps", "character": {"Shortsword": 15, "Broadsword": 16}})
     assert result.spent == {"points": 24 + 4}
+
+
+def test_check_does_not_raise_a_stated_skill_to_make_its_technique_legal():
+    # Feint stops at its skill + 4 (B231).
+    character = {"Broadsword": 14, "Shortsword": 12, "Feint (Broadsword)": 19}
+    result = charopt.check({"system": "gurps", "character": character})
+    assert (result.status, result.trait("Broadsword").level, result.spent) == ("illegal", 14, {"points": 16 + 5})
+
+
+def test_a_hyphen_between_words_may_be_left_out():
+    assert charopt.check({"system": "gurps", "character": {"Fast Talk": 12}}).spent == {"points": 8}
+
+
+def test_an_unknown_trait_of_the_character_may_be_given_a_price():
+    with pytest.raises(charopt.RequestError, match="cost = "):
+        charopt.check({"system": "gurps", "character": {"Bad Temper": True}})
 
 
 def test_a_stated_direction_of_defaults_is_kept():

@@ -15,6 +15,7 @@ T = TypeVar("T")
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("’‘ʼ`´′", "'") | dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
 )
+_HYPHEN = re.compile(r"(?<=[a-z])-(?=[a-z])")
 _TECH_LEVEL = re.compile(r"\s*/\s*tl\s*\d*\^?(?![^\W\d_])", re.IGNORECASE)
 
 
@@ -27,7 +28,7 @@ def tidy(name: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def fold(name: str) -> str:
     """What all spellings of a name share."""
-    return tidy(name).casefold().replace(" ", "")
+    return _HYPHEN.sub("", tidy(name).casefold().replace(" ", ""))
 
 
 def split(name: str) -> tuple[str, str | None]:

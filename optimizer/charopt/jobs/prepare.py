@@ -32,7 +32,7 @@ def prepare(request: Request, time_limit_seconds: float, *, in_play: bool | None
     if in_play is None:
         in_play = assembly.game.in_play
     start = present_build(assembly, time_limit_seconds) if in_play else direct_build(assembly)
-    sold = _sellable(assembly)
+    sold, floors = _selling(assembly)
     purchases = {}
     for key, purchase in problem.purchases.items():
         present = start.ranks.get(key, purchase.start)
@@ -43,7 +43,7 @@ def prepare(request: Request, time_limit_seconds: float, *, in_play: bool | None
         else:
             lowest = present if in_play or key in character.ranks else min(present, purchase.start)
             purchases[key] = _from(purchase, lowest, present)
-    problem = replace(problem, purchases=purchases, rules=(*problem.rules, *stated_rules(assembly)))
+    problem = replace(problem, purchases=purchases, rules=(*problem.rules, *stated_rules(assembly), *floors))
     if in_play or character.ranks:
         problem = replace(problem, rules=(*problem.rules, *_kept_levels(assembly, start, sold)))
     return Prepared(assembly, free_of_charge(problem, start) if in_play else problem, start)
@@ -84,8 +84,11 @@ def _kept_levels(assembly: Assembly, start: Build, sold: set[str]) -> list[Rule]
     ]
 
 
-def _sellable(assembly: Assembly) -> set[str]:
-    """The purchases whose limits say `sell`, or have a max below the value that the minimums give for free."""
+def _selling(assembly: Assembly) -> tuple[set[str], list[Rule]]:
+    """The purchases whose limits say `sell`, or have a max below the value that the minimums give for free.
+
+    A max alone sells as far as it must and no further, which takes a rule.
+    """
     problem, character = assembly.problem, assembly.character
     limits = {
         name: assembly.request.limits[written]
@@ -94,7 +97,7 @@ def _sellable(assembly: Assembly) -> set[str]:
         if (key := problem.traits[name].purchase) and problem.purchases[key].values[0] < problem.purchases[key].start
     }
     bands = {name: band for name, limit in limits.items() if (band := limit.bands.get("level"))}
-    sold = {name for name, limit in limits.items() if limit.sell}
+    sold, floors = {name for name, limit in limits.items() if limit.sell}, []
     if any(band.high is not None for band in bands.values()):
         minimums = {name: math.ceil(band.low * problem.traits[name].scale) for name, band in bands.items() if band.low}
         least = direct_build(assembly, replace(character, levels={**minimums, **character.levels}))
@@ -104,5 +107,8 @@ def _sellable(assembly: Assembly) -> set[str]:
             ranks.pop(trait.purchase or "", None)
             free = Evaluation(problem, Build(ranks), assembly.order).level(name)
             if band.high is not None and free is not None and band.high * trait.scale < free:
+                if band.low is None and name not in sold and name not in character.levels:
+                    floor = x.at_least(x.Level(name), math.floor(band.high * trait.scale))
+                    floors.append(Rule(floor, f"{name} is sold only as far as its max, unless its limit has a min."))
                 sold.add(name)
-    return {problem.traits[name].purchase or "" for name in sold}
+    return {problem.traits[name].purchase or "" for name in sold}, floors

@@ -119,11 +119,24 @@ def _solved(assembly: Assembly, direct: Build, by_level: set[str], time_limit_se
     loose = replace(problem, purchases=purchases, traits=traits, currencies=free, rules=(), goals=())
 
     reached = [rule.condition for rule in stated_rules(assembly)]
-    # A skill may stand higher than stated, if its cheapest price gives more.
+    # A skill may stand higher than stated if its cheapest price gives more, but not to lift what is built on it.
+    alone = Evaluation(problem, direct, assembly.order)
+    kept = [
+        bound
+        for name, level in character.levels.items()
+        if (bought := problem.traits[name].purchase) and problem.purchases[bought].counts_points
+        if (found := alone.level(name)) is not None
+        for bound in (x.at_least(x.Level(name), min(level, found)), x.at_most(x.Level(name), max(level, found)))
+    ]
     exact = [
         x.at_most(x.Level(name), level)
         for name, level in character.levels.items()
         if problem.traits[name].purchase not in problem.skills
+    ]
+    as_stated = [
+        x.at_most(x.Level(name), level)
+        for name, level in character.levels.items()
+        if problem.traits[name].purchase in problem.skills
     ]
     met = [x.implies(x.Has(name), trait.requires) for name, trait in problem.traits.items() if trait.requires != x.TRUE]
     rules = [rule.condition for rule in problem.rules if not rule.entry]
@@ -132,13 +145,16 @@ def _solved(assembly: Assembly, direct: Build, by_level: set[str], time_limit_se
     pools = budgets(replace(problem, currencies=problem.currencies[1:]))
     pinned = [key for key in problem.skills if key not in by_level and direct.ranks[key]]
     objectives = [
+        x.total(kept),
         x.total(reached),
         x.total(exact),
         x.total([*rules, *met, *pools]),
+        x.total(as_stated),
+        # Of two skills that default from each other, the direction with the higher levels wins over the cheaper one.
+        x.total(x.highest(x.SkillLevel(key), 0) for key in pinned),
         (main.available or 0) - spending(problem, main.name),
         *(-spending(problem, currency.name) for currency in problem.currencies[1:]),
         x.total(rule.condition for rule in problem.rules if rule.entry),
-        x.total(x.highest(x.SkillLevel(key), 0) for key in pinned),
     ]
     solution = solve(loose, time_limit_seconds, objectives=objectives, start=direct)
     if solution.interrupted:

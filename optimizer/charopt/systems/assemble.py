@@ -141,7 +141,11 @@ def _resolve(
     for written, holding in request.character.items():
         if holding.cost is None:
             with mistakes.at(request.place("character", written)):
-                if (first := held.setdefault(name := game.resolve(written), written)) != written:
+                try:
+                    name = game.resolve(written)
+                except Mistake as mistake:
+                    raise Mistake(f"{mistake} A trait of your own needs its price, as in {{ cost = -10 }}.") from None
+                if (first := held.setdefault(name, written)) != written:
                     raise _twice(name, first)
 
     subjects: dict[str, dict[str, Sequence[str]]] = {"limits": {}, "goals": {}}
