@@ -9,8 +9,8 @@ import charopt
 from charopt.formats.catalog import built_in
 from charopt.formats.request import read
 from charopt.systems.assemble import open_game
-from charopt.systems.gurps.techniques import house_rules
 from charopt.systems.gurps.techniques.classes import Classes
+from charopt.systems.gurps.techniques.house_rules import check as check_entries
 
 CINEMATIC = {"cinematic": True}
 MASTER = {"Trained by a Master": True}
@@ -369,7 +369,7 @@ def test_a_wrong_house_rule_is_reported_though_unused(tmp_path, entry, words):
 
 def test_the_built_in_entries_pass_the_checks_for_house_rules():
     sections, gurps = built_in("gurps").sections, game()
-    house_rules.check(gurps, Classes(gurps.book), [(key, name) for key in sections for name in sections[key]])
+    check_entries(gurps, Classes(gurps.book), [(key, name) for key in sections for name in sections[key]])
     assert len(sections["techniques"]) == 167
 
 
