@@ -21,7 +21,7 @@ from charopt.solver.pricing.rounds import Rounds
 from charopt.solver.pricing.rows import Rows
 from charopt.solver.pricing.terms import Inseparable
 from charopt.solver.ranking import Ranking
-from charopt.solver.spans import Impossible, Spans
+from charopt.solver.spans import Impossible, Spans, plain_bound
 
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
 
@@ -108,6 +108,8 @@ class Search:
                 raise SolverBug("the ranges leave no build, yet the evaluator accepts one") from None
         except (TimeoutError, KeyboardInterrupt) as stop:
             interrupted = self.interrupted or isinstance(stop, KeyboardInterrupt)
+            if self.bound is None and self.priced:
+                self.note_bound(plain_bound(self.problem, self.order))
             return Solution("feasible" if self.best else "unknown", self.best, self.bound, interrupted)
         if not self.best:
             return Solution("infeasible")

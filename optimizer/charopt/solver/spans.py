@@ -4,10 +4,11 @@ import itertools
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple, assert_never
 
 from charopt.core import expr as x
-from charopt.core.evaluator import budgets
+from charopt.core.evaluator import budgets, spending
 from charopt.core.expr import Expr
 from charopt.core.graph import Order, definition
 from charopt.core.problem import Problem
@@ -215,3 +216,21 @@ class Spans:
         skill, values = self.problem.skills[key], self.ranks[key]
         most = max(price(skill.steps, level - self.of(skill.first).low), wanted)
         self.ranks[key] = values[: bisect_left(values, most) + 1]
+
+
+def plain_bound(problem: Problem, order: Order) -> Fraction | None:
+    """The score with every goal at its own best or, without goals, minus the least cost. None if that takes long."""
+    try:
+        spans = Spans(problem, order)
+        if not problem.goals:
+            return Fraction(-spans.of(spending(problem, problem.currencies[0].name)).low)
+        bound = Fraction(0)
+        for goal in problem.goals:
+            tables = [(way.function, [spans.values(each) for each in way.arguments]) for way in goal.outcomes]
+            if any(math.prod(map(len, axes)) > _MOST_COMBINATIONS // 10 for _, axes in tables):
+                return None
+            worths = (function(*values) for function, axes in tables for values in itertools.product(*axes))
+            bound += goal.weight * max([0, *worths])
+        return bound
+    except Impossible:
+        return None

@@ -110,7 +110,11 @@ class Rounds:
             return bool(np.all((needed >= searched) | (bounds.bound < needed)))
 
         threshold = math.inf
-        for gap in _GAPS:
+        # A rough bound stands well above every build, so the rounds just below it would find nothing.
+        groups = (
+            group for (group, _), method in zip(self.rows.groups, bounds.methods, strict=True) if method == "rough"
+        )
+        for gap in (_GAPS[0], math.inf) if any(len(group.blocks) > 1 for group in groups) else _GAPS:
             if settled(threshold) or (math.isinf(gap) and math.isinf(self._needed())):
                 break
             threshold = bounds.threshold(gap, self._needed())
