@@ -106,7 +106,15 @@ def formula_problem(rng):
 
     weights = [Fraction(1), Fraction(3), Fraction(10**15), Fraction(1, 10**12)]
     goals = [Goal("", rng.choice(weights), tuple(outcome() for _ in range(rng.randint(1, 2)))) for _ in range(3)]
-    return _problem(purchases, {}, traits, currencies, rules, goals[: rng.randint(0, 3)])
+    goals = goals[: rng.randint(0, 3)]
+
+    def attack():
+        pool = x.when(x.at_least(rng.choice(leaves[:3]), rng.randint(0, 2)), rng.choice(leaves) + rng.randint(0, 2))
+        return Outcome("", lambda a, b: Fraction(max(a, 0) * min(abs(b), 2), 5), (pool, rng.choice(leaves)))
+
+    if rng.random() < 0.4:
+        goals.append(Goal("Best Attack", Fraction(2), (attack(), attack(), attack()), "damage"))
+    return _problem(purchases, {}, traits, currencies, rules, goals)
 
 
 def _problem(purchases, skills, traits, currencies, rules, goals):

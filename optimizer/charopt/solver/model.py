@@ -15,12 +15,13 @@ from charopt.solver.best_of import best_of
 from charopt.solver.ceilings import ceilings
 from charopt.solver.exact_skills import make_exact
 from charopt.solver.formulas import Formulas, Linear
-from charopt.solver.linear import NO, YES, LinearModel, Literal, collect, value_of
+from charopt.solver.linear import NO, YES, LinearModel, Literal, value_of
 from charopt.solver.skills import SkillModel
 from charopt.solver.spans import FAR, Spans
 
 # A prerequisite that counts more traits of its own cycle than this gets its learning order only if a build needs it.
 _FEW_PREREQUISITES = 8
+_NEVER_NEGATIVE = ("chance", "hit", "damage")
 
 
 @dataclass(frozen=True)
@@ -69,28 +70,15 @@ class Model:
             return []
         if len(goal.outcomes) == 1:
             return self._outcome(goal.outcomes[0], YES)
-        if goal.measure in ("chance", "hit", "damage") and not any(
-            isinstance(w.function, Share) for w in goal.outcomes
-        ):
+        by_level = any(isinstance(way.function, Share) for way in goal.outcomes)
+        if goal.measure in _NEVER_NEGATIVE and not by_level:
             return best_of(self.formulas, goal.outcomes)
         # The score only pushes up, so choosing one outcome is choosing the best.
         chosen = [self.linear.variable() for _ in goal.outcomes]
         self.linear.between([(1, literal) for literal in chosen], 1, 1)
-        if len({way.function for way in goal.outcomes}) == 1 and all(map(self._is_long_sum, goal.outcomes)):
-            sums = [self.formulas.linear(way.arguments[0]) for way in goal.outcomes]
-            lows, highs = zip(*(self.linear.span(collect(terms)) for terms in sums), strict=True)
-            best = self.linear.variable(min(lows), max(highs))
-            for terms, literal in zip(sums, chosen, strict=True):
-                self.linear.between([(-1, best), *terms], 0, None, literal)
-            return [(goal.outcomes[0].function(1), best)]
         return [
             term for way, literal in zip(goal.outcomes, chosen, strict=True) for term in self._outcome(way, literal)
         ]
-
-    def _is_long_sum(self, outcome: Outcome) -> bool:
-        """Whether the outcome is linear in a sum, whose ladder would be long and of no use."""
-        argument = outcome.arguments[0] if isinstance(outcome.function, Share) else None
-        return isinstance(argument, x.Sum) and self.formulas.present(argument) == YES
 
     def _outcome(self, outcome: Outcome, chosen: Literal) -> list[tuple[Number, Literal]]:
         if isinstance(outcome.function, Share) and chosen == YES and self.formulas.present(outcome.arguments[0]) == YES:
