@@ -293,7 +293,7 @@ def test_a_wrong_manifest_names_the_cause(here, text, cause):
 def test_the_example_manifest_builds_every_job(root):
     done = charopt.batch(root / "examples/batch", "out")
     assert [job.status for job in done.jobs] == ["optimal"] * 12
-    assert (done.jobs[0].job, done.jobs[-1].job) == ("Poacher, Fighter, 60", "Watchman, Talker, 80")
+    assert (done.jobs[0].job, done.jobs[-1].job) == ("Gatekeeper, Fighter, 60", "Poacher, Talker, 80")
 
 
 def test_real_class_templates_run_as_one_batch_that_names_the_cut_off_file(here, shared):
