@@ -53,6 +53,25 @@ class Draft:
         if condition != x.TRUE:
             self.rules.append(Rule(condition, message))
 
+    def add_budget(self, currency: str, budget: int | None) -> None:
+        """Add the currency of the request's budget, before any other. None is no limit."""
+        self.currencies.append(Currency(currency, None if budget is None else x.Const(budget)))
+
+    def note(self, condition: Expr, text: str) -> None:
+        """Have the report show a line, once, while the condition holds."""
+        if (condition, text) not in self.notes:
+            self.notes.append((condition, text))
+
+    def lean(self, condition: Expr, unconfirmed: str) -> None:
+        """Have the report count something as unconfirmed while the condition holds. An empty text is confirmed."""
+        if unconfirmed and condition != x.FALSE:
+            self.leanings.append((condition, unconfirmed))
+
+    def stated(self, name: str) -> int | None:
+        """The whole level that `[character]` gives a trait, if it gives one."""
+        holding = self.character.get(name)
+        return None if holding is None or holding.level is None else int(holding.level)
+
     def level(self, name: str) -> Expr:
         name = self.resolve(name)
         return x.Level(name) if name in self.scope else x.ZERO

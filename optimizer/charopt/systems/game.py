@@ -93,7 +93,7 @@ class Game(ABC):
 
         `hit` is the percent chance that an attack gets past the opponent's defense. Apply `modifier` inside the
         function, and use `Level(name)` in the arguments, which `up_to` then holds down. `level_outcome` serves
-        `level` and whatever has no roll. Refuse each of `roll.options` that means nothing, with `unknown_option`.
+        `level` and whatever has no roll. Refuse each of `roll.options` that means nothing, with `refuse_unknown`.
         """
 
     @abstractmethod
@@ -150,6 +150,11 @@ class Game(ABC):
 def level_outcome(trait: Trait) -> Outcome:
     """A trait that counts by its level."""
     return Outcome(trait.name, _Levels(trait.scale), (Level(trait.name),))
+
+
+def joined(doubts: Iterable[str]) -> str:
+    """Several `unconfirmed` texts as one, without the empty and the repeated ones."""
+    return "; ".join(dict.fromkeys(filter(None, doubts)))
 
 
 def counts_by_level(outcome: Outcome) -> bool:

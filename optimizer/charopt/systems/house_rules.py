@@ -1,7 +1,10 @@
 """Mistakes that a user's catalog can make in any game: unknown names in prerequisites, and circles."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+import networkx as nx
+
+from charopt.core.graph import cycles
 from charopt.errors import Mistake, Mistakes, RequestError
 from charopt.formats import formula
 from charopt.formats.names import fold, listing
@@ -37,6 +40,13 @@ def check(game: Game) -> None:
             del waiting[done]
     if any(fold(name) in waiting for _, name in catalog.house_rules):
         raise circular(game, [name for name, _ in waiting.values()], "can never be learned: its prerequisites circle")
+
+
+def refuse_circles(game: Game, links: Mapping[str, Iterable[str]], complaint: str = "is computed from itself") -> None:
+    """Raises `RequestError` if `links`, from each entry to those that it is computed from, lead in a circle."""
+    graph = nx.DiGraph([(name, other) for name, others in links.items() for other in others])
+    if errors := [circular(game, circle, complaint) for circle in sorted(cycles(graph))]:
+        raise RequestError(*(message for error in errors for message in error.messages))
 
 
 def circular(game: Game, names: Iterable[str], complaint: str) -> RequestError:

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from charopt.formats.catalog import Entry, FormulaText
 from charopt.formats.tables import Numeric, Table, Whole, Word
+from charopt.systems.fields import OneOrMore
 
 HAND_TO_HAND = "Hand-to-Hand Combat"
 
@@ -13,11 +14,7 @@ _Wound = Literal["stun", "light", "medium", "heavy", "incapacitated", "killed"]
 WOUNDS: tuple[str, ...] = get_args(_Wound)
 
 
-def listed(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-NameList = Annotated[tuple[str, ...], BeforeValidator(listed)]
+NameList = Annotated[tuple[str, ...], OneOrMore]
 Price = Annotated[Whole, Field(ge=0, le=100_000)]
 Count = Annotated[Whole, Field(ge=0, le=100)]
 Shift = Annotated[Whole, Field(ge=-100, le=100)]

@@ -6,11 +6,10 @@ from typing import Any
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
-from charopt.core.problem import Currency, Outcome
+from charopt.core.problem import Outcome
 from charopt.errors import Mistake, Mistakes
-from charopt.formats import formula
 from charopt.formats.catalog import Catalog
-from charopt.formats.names import Names, fold, listing
+from charopt.formats.names import Names, listing
 from charopt.formats.request import Request, Roll, unknown_option
 from charopt.formats.tables import validate
 from charopt.systems.bond007.entries import HAND_TO_HAND, WOUNDS
@@ -19,19 +18,19 @@ from charopt.systems.bond007.options import Campaign
 from charopt.systems.bond007.rolls import Rolls
 from charopt.systems.bond007.rulebook import (
     ANY_STYLE,
-    BEST_ATTACK,
     PROFESSION,
     REPUTATION,
     SPECIALS,
     SPEED,
     Rulebook,
-    names_in,
 )
 from charopt.systems.bond007.sheet import Sheet, band_order
 from charopt.systems.bond007.situation import Situation, read_situation
 from charopt.systems.bond007.training import Training, choose_forms, choose_role, holds
 from charopt.systems.draft import Draft
+from charopt.systems.formulas import names_in, wanted_by
 from charopt.systems.game import Game, Listing, level_outcome
+from charopt.systems.options import is_best_attack
 
 
 class Bond(Game):
@@ -75,7 +74,7 @@ class Bond(Game):
         return self._rank_budget if self.request.budget is None and not self.in_play else self.request.budget
 
     def resolve(self, name: str) -> str:
-        if fold(name) == fold(BEST_ATTACK):
+        if is_best_attack(name):
             raise Mistake("stands for several maneuvers. Use it in [goals] or [limits].")
         return self.book.traits.find(name)
 
@@ -118,7 +117,7 @@ class Bond(Game):
     def needs(self, name: str) -> Iterable[str]:
         book = self.book
         entry = next((section[name] for section in book.trait_sections.values() if name in section), None)
-        needed = list(formula.parse(entry.requires).wanted()) if entry and entry.requires else []
+        needed = wanted_by(entry.requires) if entry else []
         if name in book.skills:
             needed += names_in(book.skills[name].base)
         elif name in book.derived:
@@ -139,7 +138,7 @@ class Bond(Game):
     def define(self, draft: Draft) -> None:
         book, training = self.book, self._training(draft)
         sheet = training.sheet
-        draft.currencies.append(Currency(sheet.currency, None if self.budget is None else x.node(self.budget)))
+        draft.add_budget(sheet.currency, self.budget)
         for name in draft.scope:
             if name in book.characteristics:
                 sheet.add_characteristic(name)
@@ -179,7 +178,7 @@ class Bond(Game):
 
     def subjects(self, name: str, roll: Roll) -> Sequence[str]:
         """The traits named, and then the lead-in that `after` names, if it is not among them."""
-        best = fold(name) == fold(BEST_ATTACK) and not roll.best_of
+        best = is_best_attack(name) and not roll.best_of
         rolled = {key: value for key, value in roll.options.items() if best or key == "after"}
         situation = self._situation(replace(roll, options=rolled))
         subjects = self._attacks_in_reach(situation) if best else super().subjects(name, roll)
@@ -237,9 +236,7 @@ class Bond(Game):
             raise Mistake(f'is not an attack, so it has no {rolls.measure}. Give it measure = "chance" or "level".')
         if rolls.measure == "damage":
             weights = ", ".join(f"{wound} {self._weights[wound]:g}" for wound in WOUNDS)
-            note = (x.node(1), f"Damage counts wounds as {weights}; campaign.wound_weights changes that.")
-            if note not in sheet.draft.notes:
-                sheet.draft.notes.append(note)
+            sheet.draft.note(x.TRUE, f"Damage counts wounds as {weights}; campaign.wound_weights changes that.")
         return list(rolls.maneuver(name, level))
 
     def attacks(self, draft: Draft) -> Sequence[str]:

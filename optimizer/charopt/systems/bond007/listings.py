@@ -7,11 +7,11 @@ from charopt.formats.names import listing
 from charopt.systems.bond007.entries import Maneuver, Style
 from charopt.systems.bond007.rulebook import REPUTATION, Rulebook
 from charopt.systems.game import Listing
+from charopt.systems.listings import filled
 
 
 def _listing(name: str, kind: str, entry: Entry, details: dict[str, str]) -> Listing:
-    details = {**details, "requires": entry.requires}
-    return Listing(name, kind, {label: text for label, text in details.items() if text}, entry.facts)
+    return Listing(name, kind, filled({**details, "requires": entry.requires}), entry.facts)
 
 
 def _style(style: Style) -> dict[str, str]:

@@ -2,11 +2,12 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from charopt.formats.tables import Table, Whole, Word
 from charopt.systems.bond007.dice import WORST_QUALITY
-from charopt.systems.bond007.entries import Count, NameList, Price, Shift, Weight, listed
+from charopt.systems.bond007.entries import Count, NameList, Price, Shift, Weight
+from charopt.systems.fields import OneOrMore
 
 
 class OwnWeights(Table):
@@ -39,7 +40,7 @@ class Opponent(Table):
     willpower: Count | None = None
     maneuver: Annotated[NameList, Field(min_length=1)] = ("Punch",)
     quality: Annotated[Whole, Field(ge=1, le=WORST_QUALITY)] = WORST_QUALITY
-    draws: Annotated[tuple[Shift, ...], BeforeValidator(listed)] = ()
+    draws: Annotated[tuple[Shift, ...], OneOrMore] = ()
 
 
 class Armament(Table):

@@ -161,9 +161,8 @@ class Rolls:
         """Have the report say so if the blow reads an unconfirmed row of the wound table."""
         most = dice.advantage(1) if leaps else 0
         for number, row in enumerate(self.book.damage_classes.values(), 1):
-            if row.unconfirmed:
-                reads = x.all_of([x.at_least(damage_class, number - most), x.at_most(damage_class, number)])
-                self.training.sheet.draft.leanings.append((reads, row.unconfirmed))
+            reads = x.all_of([x.at_least(damage_class, number - most), x.at_most(damage_class, number)])
+            self.training.sheet.draft.lean(reads, row.unconfirmed)
 
     def _damage_class(self, move: Maneuver) -> Expr:
         weapon, added = self.situation.weapon, move.classes

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from charopt.errors import Mistake, Mistakes
-from charopt.formats import formula
 from charopt.formats.catalog import Catalog, Entry
-from charopt.formats.names import Names, fold, listing, suggestion
+from charopt.formats.names import Names, fold
 from charopt.formats.tables import Table
 from charopt.systems.bond007 import entries
+from charopt.systems.formulas import names_in
+from charopt.systems.options import BEST_ATTACK
+from charopt.systems.rulebooks import check_settings, read_section, spellings
 
-E = TypeVar("E", bound=Entry)
 T = TypeVar("T", bound=Table)
 
 SPEED = "Speed"
@@ -19,8 +20,18 @@ REPUTATION = "Reputation"
 PROFESSION = "Profession"
 ANY_STYLE = "Any Style"
 SPECIALS = "Special Maneuvers"
-BEST_ATTACK = "Best Attack"
 
+_SETTINGS: Mapping[str, type[Entry]] = {
+    "ranks": entries.Ranks,
+    "characteristics": entries.CharacteristicRules,
+    "skills": entries.SkillRules,
+    "fields": entries.FieldPrices,
+    "profession": entries.ProfessionRules,
+    "reputation": entries.ReputationRules,
+    "martial_arts": entries.MartialArtRules,
+    "wound_weights": entries.WoundWeights,
+    "shake_off": entries.ShakeOff,
+}
 _FORMULAS = ("requires", "base", "of", "extra_ease", "fives")
 
 
@@ -28,13 +39,9 @@ def primary_chance_name(skill: str) -> str:
     return f"Primary Chance ({skill})"
 
 
-def names_in(*formulas: str) -> list[str]:
-    return [name for text in formulas if text for name in formula.parse(text).names]
-
-
 def _spellings(section: Mapping[str, Entry]) -> dict[str, str]:
-    written = {spelling: name for name, entry in section.items() for spelling in entry.aliases}
-    written |= {name: name for name in section}
+    """A space may stand for a hyphen."""
+    written = spellings(section)
     return {spelling.replace("-", " "): name for spelling, name in written.items()} | written
 
 
@@ -42,19 +49,29 @@ class Rulebook:
     """Raises one `RequestError` for all the wrong entries."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog, self._mistakes, self._settings = catalog, Mistakes(), list[str]()
-        with self._mistakes.at(""):
-            self._read_settings()
-        self.characteristics = self._section("characteristics", Entry)
-        self.derived = self._section("derived", entries.Derived)
-        self.looks = self._section("looks", entries.Look)
-        self.skills = self._section("skills", entries.Skill)
-        self.styles = self._section("styles", entries.Style)
-        self.maneuvers = self._section("maneuvers", entries.Maneuver)
-        self.weapons = self._section("weapons", entries.Weapon)
-        self.damage_classes = self._section("damage_classes", entries.DamageClass)
-        forms = self._section("forms", Entry)
+        self._catalog = catalog
+        self._mistakes = mistakes = Mistakes()
+        check_settings(catalog, _SETTINGS, "a setting", mistakes)
+        self.characteristics = read_section(catalog, "characteristics", Entry, mistakes)
+        self.derived = read_section(catalog, "derived", entries.Derived, mistakes)
+        self.looks = read_section(catalog, "looks", entries.Look, mistakes)
+        self.skills = read_section(catalog, "skills", entries.Skill, mistakes)
+        self.styles = read_section(catalog, "styles", entries.Style, mistakes)
+        self.maneuvers = read_section(catalog, "maneuvers", entries.Maneuver, mistakes)
+        self.weapons = read_section(catalog, "weapons", entries.Weapon, mistakes)
+        self.damage_classes = read_section(catalog, "damage_classes", entries.DamageClass, mistakes)
+        forms = read_section(catalog, "forms", Entry, mistakes)
         self._mistakes.raise_any()
+
+        self.ranks = catalog.entry("settings", "ranks", entries.Ranks)
+        self.characteristic_rules = catalog.entry("settings", "characteristics", entries.CharacteristicRules)
+        self.skill_rules = catalog.entry("settings", "skills", entries.SkillRules)
+        self.fields = catalog.entry("settings", "fields", entries.FieldPrices)
+        self.profession = catalog.entry("settings", "profession", entries.ProfessionRules)
+        self.reputation = catalog.entry("settings", "reputation", entries.ReputationRules)
+        self.martial_arts = catalog.entry("settings", "martial_arts", entries.MartialArtRules)
+        self.wound_weights = catalog.entry("settings", "wound_weights", entries.WoundWeights)
+        self.shake_off = catalog.entry("settings", "shake_off", entries.ShakeOff)
 
         self.primary_chances = {primary_chance_name(skill): skill for skill in self.skills}
         self.traits = Names("a James Bond 007 trait", self._trait_spellings())
@@ -65,30 +82,6 @@ class Rulebook:
         self.form_names = Names("an attack form", _spellings(forms))
         self._link_all()
         self._mistakes.raise_any()
-
-    def _read_settings(self) -> None:
-        self.ranks = self._setting("ranks", entries.Ranks)
-        self.characteristic_rules = self._setting("characteristics", entries.CharacteristicRules)
-        self.skill_rules = self._setting("skills", entries.SkillRules)
-        self.fields = self._setting("fields", entries.FieldPrices)
-        self.profession = self._setting("profession", entries.ProfessionRules)
-        self.reputation = self._setting("reputation", entries.ReputationRules)
-        self.martial_arts = self._setting("martial_arts", entries.MartialArtRules)
-        self.wound_weights = self._setting("wound_weights", entries.WoundWeights)
-        self.shake_off = self._setting("shake_off", entries.ShakeOff)
-        for name in self._catalog.names("settings"):
-            if name not in self._settings:
-                cure = suggestion(name, self._settings, f"The settings are {listing(self._settings, 'and')}.")
-                self._mistakes.add(self._catalog.place("settings", name), f"is not a setting. {cure}")
-
-    def _setting(self, name: str, model: type[E]) -> E:
-        self._settings.append(name)
-        return self._catalog.entry("settings", name, model)
-
-    def _section(self, section: str, model: type[E]) -> dict[str, E]:
-        with self._mistakes.at(""):
-            return self._catalog.section(section, model)
-        return {}
 
     @property
     def trait_sections(self) -> dict[str, Mapping[str, Entry]]:
@@ -102,12 +95,10 @@ class Rulebook:
         }
 
     def _trait_spellings(self) -> dict[str, str]:
-        spellings = {name: name for name in (REPUTATION, PROFESSION, ANY_STYLE, SPECIALS, *self.primary_chances)}
-        spellings["Fame"] = REPUTATION
-        spellings |= {
-            f"PC ({spelling})": primary_chance_name(name) for spelling, name in _spellings(self.skills).items()
-        }
-        owners = {fold(spelling): name for spelling, name in spellings.items()} | {fold(BEST_ATTACK): BEST_ATTACK}
+        known = {name: name for name in (REPUTATION, PROFESSION, ANY_STYLE, SPECIALS, *self.primary_chances)}
+        known["Fame"] = REPUTATION
+        known |= {f"PC ({spelling})": primary_chance_name(name) for spelling, name in _spellings(self.skills).items()}
+        owners = {fold(spelling): name for spelling, name in known.items()} | {fold(BEST_ATTACK): BEST_ATTACK}
         everything = [(section, *item) for section, found in self.trait_sections.items() for item in found.items()]
         # The user's entries come last, so that a clash is told at one of theirs.
         for section, name, entry in sorted(everything, key=lambda item: item[:2] in self._catalog.house_rules):
@@ -115,8 +106,8 @@ class Rulebook:
             if taken := next((owners[fold(spelling)] for spelling in own if fold(spelling) in owners), None):
                 self._mistakes.add(self._catalog.place(section, name), f"shares a name with {taken}. Choose another.")
             owners |= dict.fromkeys(map(fold, own), name)
-            spellings |= own
-        return spellings
+            known |= own
+        return known
 
     def _link_all(self) -> None:
         trait, form, maneuver = self.traits, self.form_names, self.maneuver_names

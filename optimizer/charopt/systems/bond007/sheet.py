@@ -14,8 +14,9 @@ from charopt.formats.names import listing
 from charopt.formats.request import Request
 from charopt.systems.bond007.entries import Look
 from charopt.systems.bond007.options import Campaign
-from charopt.systems.bond007.rulebook import DAMAGE_CLASS, PROFESSION, REPUTATION, Rulebook, names_in
+from charopt.systems.bond007.rulebook import DAMAGE_CLASS, PROFESSION, REPUTATION, Rulebook
 from charopt.systems.draft import Draft
+from charopt.systems.formulas import condition_of, in_words, names_in
 
 
 def band_order(look: Look) -> list[int]:
@@ -45,15 +46,10 @@ class Sheet:
         return "xp" if self.in_play else "points"
 
     def condition(self, text: str) -> Expr:
-        return formula.parse(text).condition(self.draft) if text else x.TRUE
+        return condition_of(text, self.draft)
 
     def value(self, text: str) -> Expr:
         return formula.parse(text).value(self.draft) if text else x.ZERO
-
-    def stated(self, name: str) -> int | None:
-        """The level that `[character]` gives a trait."""
-        holding = self.draft.character.get(name)
-        return None if holding is None or holding.level is None else int(holding.level)
 
     def primary_chance(self, skill: str | None, base: str = "") -> Expr:
         """That of a skill, on its own base unless another is given; or of a base alone."""
@@ -80,7 +76,7 @@ class Sheet:
         doubt = entry.unconfirmed or (prices.unconfirmed if prices else "")
         trait = replace(trait, facts=replace(entry.facts, unconfirmed=doubt))
         if entry.requires:
-            words = " and ".join(filter(None, (trait.requires_text, formula.parse(entry.requires).words)))
+            words = " and ".join(filter(None, (trait.requires_text, in_words(entry.requires))))
             trait = replace(
                 trait, requires=x.all_of([trait.requires, self.condition(entry.requires)]), requires_text=words
             )
@@ -90,7 +86,7 @@ class Sheet:
         rank = self.draft.buy(name, range(start, max(start, top) + 1), start)
         self.draft.require(x.at_most(rank, top), f"{name} may be at most {top}.")
         if (missions := self.campaign.missions) is not None:
-            most = max(self.stated(name) or 0, start) + missions
+            most = max(self.draft.stated(name) or 0, start) + missions
             self.draft.require(x.at_most(rank, most), f"{name} rises by one a mission, so to {most} at most.")
         return rank
 
@@ -143,7 +139,7 @@ class Sheet:
         lifted = (x.when(martial_art, x.Level(each)) for each in skill.martial_cap)
         best = x.highest(*map(x.Level, own), *lifted)
         # Level by level, which the solver bounds more tightly than one inequality.
-        levels = range(margin + 1, max(rules.max, self.stated(name) or 0) + 1)
+        levels = range(margin + 1, max(rules.max, self.draft.stated(name) or 0) + 1)
         within = x.all_of(x.implies(x.at_least(rank, level), x.at_least(best, level - margin)) for level in levels)
         message = f"{name} may be at most {listing(f'{each} + {margin}' for each in own)}"
         if skill.martial_cap:
@@ -155,7 +151,7 @@ class Sheet:
 
     def add_look(self, name: str) -> None:
         look = self.book.looks[name]
-        order, stated = band_order(look), self.stated(name)
+        order, stated = band_order(look), self.draft.stated(name)
         if stated is not None and stated not in order:
             place = self.request.place("character", name)
             raise RequestError(f"{place} is not a band. Give 1 to {len(order)}, where {look.usual} is the usual one.")
@@ -176,7 +172,7 @@ class Sheet:
         earned = {name: self._by_band(name, look.reputation) for name, look in looks.items()}
         level = x.total(earned.values()) + self.campaign.profession_years * self.book.profession.reputation_per_year
         if self.in_play:
-            level = x.highest(level, self.stated(REPUTATION) or 0)
+            level = x.highest(level, self.draft.stated(REPUTATION) or 0)
         self.draft.add(Trait(REPUTATION, "derived", level, x.TRUE, facts=Facts("Classified")))
         if (cap := self.campaign.reputation_cap) is not None:
             self.draft.require(x.at_most(level, cap), f"Reputation may be at most {cap} (campaign.reputation_cap).")
@@ -185,7 +181,7 @@ class Sheet:
             chosen = x.total(points for name, points in earned.items() if name not in asked_for)
             text = f"Looks that the request leaves open may bring at most {cap} reputation"
             self.draft.require(x.at_most(chosen, cap), f"{text}. Set campaign.reputation_cap for more.")
-            self.draft.notes.append((x.at_least(chosen, 1), f"{text}; campaign.reputation_cap changes that."))
+            self.draft.note(x.at_least(chosen, 1), f"{text}; campaign.reputation_cap changes that.")
 
     def add_profession(self, skills: Collection[str], fields: Expr) -> None:
         """The years before the service pay for `skills`, or for any, and for some of the `fields` of experience."""
@@ -202,6 +198,6 @@ class Sheet:
             costs[self.currency] = -x.lowest(x.total(paid), points) - free_fields * self.book.fields.points
             if not skills:
                 text = "The profession's points may go to any skill, since campaign.profession_skills names none."
-                self.draft.notes.append((x.TRUE, text))
+                self.draft.note(x.TRUE, text)
         has, remarks = x.node(years > 0), ((x.TRUE, "years"),)
         self.add(Trait(PROFESSION, "background", x.node(years), has, costs=costs, remarks=remarks), rules)

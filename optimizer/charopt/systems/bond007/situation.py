@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from charopt.errors import Mistake, Mistakes
-from charopt.formats.request import Request, Roll, unknown_option
+from charopt.formats.request import Request, Roll
 from charopt.formats.tables import validate
 from charopt.systems.bond007.entries import Weapon
 from charopt.systems.bond007.options import Armament, Opponent, RollOptions
 from charopt.systems.bond007.rulebook import Rulebook
+from charopt.systems.options import read_options
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,7 @@ def read_situation(book: Rulebook, request: Request, roll: Roll) -> Situation:
 
 
 def _options(book: Rulebook, roll: Roll) -> RollOptions:
-    for option in roll.options:
-        if option not in RollOptions.model_fields:
-            raise unknown_option(option, tuple(RollOptions.model_fields))
-    try:
-        options = validate(RollOptions, roll.options)
-    except ValueError as error:
-        raise Mistake(f"has a wrong option: {error}") from None
+    options = read_options(RollOptions, roll.options)
     if not options.after:
         return options
     first = book.maneuver_names.get(options.after)

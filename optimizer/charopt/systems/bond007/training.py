@@ -131,7 +131,7 @@ class Training:
                 draft.require(x.equal(x.at_least(pick, 1), has), f"{name} needs a form for its bonus at {step}.")
                 remarks += [(self._goes_to(name, step, form), f"bonus in {form}") for form in forms]
         if style.for_npcs:
-            draft.notes.append((has, f"{name} is meant for NPCs."))
+            draft.note(has, f"{name} is meant for NPCs.")
         costs = self._field_cost(has * (1 + style.both_slots))
         self.sheet.add(Trait(name, "style", has, has, name, costs, remarks=tuple(remarks)), style, self.book.fields)
 

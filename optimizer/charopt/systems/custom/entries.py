@@ -1,17 +1,14 @@
 """The sections of a catalog that defines a game."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from charopt.formats import bounds
 from charopt.formats.catalog import Entry, FormulaText
 from charopt.formats.request_schema import Modifier, Points
-from charopt.formats.tables import Table, Whole, Word
-
-
-def _as_text(value: object) -> object:
-    return str(value) if type(value) is int else value
+from charopt.formats.tables import Table, Whole
+from charopt.systems.fields import NumberOrFormula
 
 
 def _as_price(value: Any) -> Any:
@@ -20,8 +17,6 @@ def _as_price(value: Any) -> Any:
     return value if isinstance(value, dict) else {"steps": value if isinstance(value, list) else [value]}
 
 
-Formula = Annotated[FormulaText, BeforeValidator(_as_text)]
-"""A formula, or a plain number."""
 Ranks = Annotated[Whole, Field(ge=0, le=bounds.LEVEL)]
 
 
@@ -45,22 +40,22 @@ class GameSettings(Entry):
 
 class Bought(Entry):
     cost: Annotated[Price, BeforeValidator(_as_price)]
-    cap: Formula = ""
+    cap: NumberOrFormula = ""
     """The highest level."""
-    creation_cap: Formula = ""
+    creation_cap: NumberOrFormula = ""
     bonuses: dict[str, Modifier] = Field({})
     """What each rank adds to other traits."""
 
 
 class Attribute(Bought):
-    start: Formula = "0"
+    start: NumberOrFormula = "0"
     min: Modifier | None = None
     """It may be sold down to this level. Each level sold gives back the price of the first step."""
     rolled: bool = True
 
 
 class Skill(Bought):
-    base: Formula = "0"
+    base: NumberOrFormula = "0"
     ranks: Ranks | None = None
     """The most that may be bought."""
     untrained: Annotated[Whole, Field(ge=-bounds.LEVEL, le=0)] = 0
@@ -72,16 +67,12 @@ class Advantage(Bought):
 
 
 class Derived(Entry):
-    formula: Annotated[Formula, Field(min_length=1)]
+    formula: Annotated[NumberOrFormula, Field(min_length=1)]
     rolled: bool = False
-    cap: Formula = ""
+    cap: NumberOrFormula = ""
 
 
 class GameRule(Entry):
     requires: Annotated[FormulaText, Field(min_length=1)]
     message: str = ""
     creation_only: bool = False
-
-
-class Campaign(Table):
-    creation: Annotated[Literal["points", "none"], Word] = "points"

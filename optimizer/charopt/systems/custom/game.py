@@ -6,14 +6,17 @@ from charopt.core import expr as x
 from charopt.core.problem import Outcome
 from charopt.errors import Mistake, RequestError
 from charopt.formats.catalog import Catalog
-from charopt.formats.request import Request, Roll, unknown_option
+from charopt.formats.request import Request, Roll
 from charopt.formats.tables import validate
-from charopt.systems.circles import refuse_circles
-from charopt.systems.custom.definition import SECTIONS, Definition
-from charopt.systems.custom.entries import Bought, Campaign, Skill
-from charopt.systems.custom.sheet import KINDS, Sheet
+from charopt.systems.custom.entries import Skill
+from charopt.systems.custom.listings import listings
+from charopt.systems.custom.options import Campaign
+from charopt.systems.custom.rulebook import SECTIONS, Rulebook
+from charopt.systems.custom.sheet import Sheet
 from charopt.systems.draft import Draft
 from charopt.systems.game import Game, Listing, level_outcome
+from charopt.systems.house_rules import refuse_circles
+from charopt.systems.options import refuse_unknown
 
 
 class CustomGame(Game):
@@ -26,43 +29,42 @@ class CustomGame(Game):
         for table in ("opponent", "weapon"):
             if getattr(request, table):
                 raise RequestError(f"{request.place(table)} means nothing in a custom game. Remove it.")
-        self.definition = game = Definition(catalog)
-        if not game.traits:
+        self.book = book = Rulebook(catalog)
+        if not book.traits:
             raise RequestError(
                 f"{request.place('catalogs')} defines no attributes or skills. Name the file of your game, as in "
                 'catalogs = ["my-game.toml"]. `charopt init custom` writes one to start from.'
             )
-        refuse_circles(self, {name: game.computed_from(name) for name in game.traits})
+        refuse_circles(self, {name: book.computed_from(name) for name in book.traits})
 
     @property
     def budget(self) -> int | None:
-        return self.definition.budget if self.request.budget is None and not self.in_play else self.request.budget
+        return self.book.budget if self.request.budget is None and not self.in_play else self.request.budget
 
     def resolve(self, name: str) -> str:
-        return self.definition.names.find(name)
+        return self.book.names.find(name)
 
     def standing(self) -> Iterable[str]:
         """Attributes, derived values, and whatever a rule asks of every character."""
-        game = self.definition
-        rules = (rule for rule in game.rules.values() if not (rule.creation_only and self.in_play))
-        asked = [name for rule in rules for name in game.demanded(rule)]
-        return [*(name for name, section in game.sections.items() if section in ("attributes", "derived")), *asked]
+        book = self.book
+        rules = (rule for rule in book.rules.values() if not (rule.creation_only and self.in_play))
+        asked = [name for rule in rules for name in book.demanded(rule)]
+        return [*(name for name, section in book.sections.items() if section in ("attributes", "derived")), *asked]
 
     def needs(self, name: str) -> Iterable[str]:
         """An advantage that only adds to a level has to be named, like one that gives a bonus."""
-        game = self.definition
-        rolled = [other for other in game.computed_from(name) if game.sections[other] != "advantages"]
-        return [*rolled, *game.required(name)]
+        book = self.book
+        rolled = [other for other in book.computed_from(name) if book.sections[other] != "advantages"]
+        return [*rolled, *book.required(name)]
 
     def define(self, draft: Draft) -> None:
         bands = (limit.bands["level"] for limit in self.request.limits.values() if "level" in limit.bands)
         highest_limit = max((int(band.low or 0) for band in bands), default=0)
-        Sheet(self.definition, draft, self.budget, highest_limit, self.in_play).write()
+        Sheet(self.book, draft, self.budget, highest_limit, self.in_play).write()
 
     def outcome(self, name: str, roll: Roll, modifier: int, draft: Draft) -> Outcome:
-        for option in (*roll.options, *(table for table in ("opponent", "weapon") if getattr(roll, table))):
-            raise unknown_option(option)
-        entry, dice = self.definition.traits[name], self.definition.dice
+        refuse_unknown([*roll.options, *(table for table in ("opponent", "weapon") if getattr(roll, table))])
+        entry, dice = self.book.traits[name], self.book.dice
         if roll.measure == "level" or not (isinstance(entry, Skill) or getattr(entry, "rolled", False)):
             return level_outcome(draft.traits[name])
         if roll.measure in ("damage", "hit"):
@@ -79,14 +81,4 @@ class CustomGame(Game):
         return Outcome(name, lambda level: max(level + modifier, 0), (x.Level(name),))
 
     def listings(self) -> Iterator[Listing]:
-        game = self.definition
-        for name, entry in game.traits.items():
-            details = {}
-            if isinstance(entry, Bought):
-                steps = game.steps(entry)
-                details["cost"] = ", ".join(map(str, steps.prices))
-                details["bonuses"] = ", ".join(f"{word} {amount:+}" for word, amount in entry.bonuses.items())
-            stated = entry.model_dump(exclude_defaults=True, exclude={"source", "unconfirmed", "banned", "aliases"})
-            details |= {key.replace("_", " "): str(value) for key, value in stated.items() if key not in details}
-            shown = {key: text for key, text in details.items() if text}
-            yield Listing(name, KINDS[game.sections[name]], shown, entry.facts)
+        return listings(self.book)

@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
-from charopt.core.problem import Currency, Trait
+from charopt.core.problem import Trait
 from charopt.errors import Mistakes
 from charopt.formats import bounds, formula
-from charopt.systems.custom.definition import Definition, Steps
 from charopt.systems.custom.entries import Advantage, Attribute, Bought, Derived, Skill
+from charopt.systems.custom.rulebook import PriceList, Rulebook
 from charopt.systems.draft import Draft
+from charopt.systems.formulas import condition_of, in_words
+from charopt.systems.ranks import OrUntrained
 
 POINTS = "points"
 KINDS = {"attributes": "attribute", "derived": "derived", "skills": "skill", "advantages": "advantage"}
@@ -19,20 +21,20 @@ _OPEN_RANKS = 100
 
 @dataclass(frozen=True)
 class Sheet:
-    game: Definition
+    book: Rulebook
     draft: Draft
     budget: int | None
     highest_limit: int
     in_play: bool
 
     def write(self) -> None:
-        game, draft, mistakes = self.game, self.draft, Mistakes()
-        draft.currencies.append(Currency(POINTS, None if self.budget is None else x.Const(self.budget)))
+        book, draft, mistakes = self.book, self.draft, Mistakes()
+        draft.add_budget(POINTS, self.budget)
         for name in draft.scope:
-            with mistakes.at(game.catalog.place(game.sections[name], name)):
-                self._add(name, game.traits[name])
-        for name, rule in game.rules.items():
-            with mistakes.at(game.catalog.place("rules", name)):
+            with mistakes.at(book.catalog.place(book.sections[name], name)):
+                self._add(name, book.traits[name])
+        for name, rule in book.rules.items():
+            with mistakes.at(book.catalog.place("rules", name)):
                 condition = formula.parse(rule.requires)
                 if not (rule.creation_only and self.in_play):
                     draft.require(condition.condition(self), rule.message or f"{name} needs {condition.words}.")
@@ -41,7 +43,7 @@ class Sheet:
     def level(self, name: str) -> Expr:
         """In a formula, a skill that is not bought has its untrained level, or 0 if it needs training."""
         name = self.draft.resolve(name)
-        entry = self.game.traits[name]
+        entry = self.book.traits[name]
         level = x.Level(name) if name in self.draft.scope else self._level(name, x.ZERO)
         return x.either(self.has(name), level, 0) if isinstance(entry, Skill) and entry.needs_training else level
 
@@ -55,14 +57,14 @@ class Sheet:
         return formula.parse(text).value(self)
 
     def _level(self, name: str, rank: Expr) -> Expr:
-        game = self.game
+        book = self.book
         bonus = x.weighted(
             (amount, x.Rank(giver))
             for giver in self.draft.scope
-            for word, amount in getattr(game.traits[giver], "bonuses", {}).items()
-            if game.names.find(word) == name
+            for word, amount in getattr(book.traits[giver], "bonuses", {}).items()
+            if book.names.find(word) == name
         )
-        match game.traits[name]:
+        match book.traits[name]:
             case Derived(formula=text):
                 return self._value(text) + bonus
             case Attribute(start=start):
@@ -70,25 +72,24 @@ class Sheet:
             case Skill(base=base, needs_training=True):
                 return x.when(x.at_least(rank, 1), self._value(base or "0") + rank + bonus)
             case Skill(base=base, untrained=untrained):
-                return self._value(base or "0") + x.apply(_Training(untrained), rank) + bonus
+                return self._value(base or "0") + x.apply(OrUntrained(untrained), rank) + bonus
             case _:
                 return rank
 
     def _add(self, name: str, entry: Bought | Derived) -> None:
-        draft, kind = self.draft, KINDS[self.game.sections[name]]
-        requires = formula.parse(entry.requires) if entry.requires else None
-        condition = requires.condition(self) if requires else x.TRUE
+        draft, kind = self.draft, KINDS[self.book.sections[name]]
+        condition = condition_of(entry.requires, self)
         if isinstance(entry, Derived):
             level = x.when(condition, self._level(name, x.ZERO))
             trait = Trait(name, kind, level, x.usable(level), facts=entry.facts)
         else:
-            steps = self.game.steps(entry)
+            steps = self.book.steps(entry)
             rank = draft.buy(name, self._ranks(name, entry, steps))
             cost = steps.prices[0] * rank if len(set(steps.prices)) == 1 else x.apply(steps, rank)
             facts = replace(entry.facts, unconfirmed=entry.unconfirmed or steps.unconfirmed)
             level, bought = self._level(name, rank), x.at_least(rank, 1)
             trait = Trait(name, kind, level, bought, name, {POINTS: cost}, condition, facts=facts)
-        draft.add(replace(trait, requires_text=requires.words if requires else ""))
+        draft.add(replace(trait, requires_text=in_words(entry.requires)))
         self._limit(name, entry)
 
     def _limit(self, name: str, entry: Bought | Derived) -> None:
@@ -106,11 +107,11 @@ class Sheet:
             draft.require(x.at_least(level, entry.min), f"{name} is below its minimum, {entry.min}.")
 
     def _most_ranks(self, entry: Bought) -> int | None:
-        steps = self.game.steps(entry)
+        steps = self.book.steps(entry)
         limits = (getattr(entry, "ranks", None), None if steps.endless else len(steps.prices))
         return min((limit for limit in limits if limit is not None), default=None)
 
-    def _ranks(self, name: str, entry: Bought, steps: Steps) -> range:
+    def _ranks(self, name: str, entry: Bought, steps: PriceList) -> range:
         most = self._most_ranks(entry)
         if most is None:
             holding = self.draft.character.get(name)
@@ -122,13 +123,3 @@ class Sheet:
         start = self._value(entry.start or "0")
         depth = start.value - entry.min if isinstance(start, x.Const) and start.value is not None else _OPEN_RANKS
         return range(-min(max(depth, 0), bounds.LEVEL), most + 1)
-
-
-@dataclass(frozen=True)
-class _Training:
-    """What a skill's ranks add to its base."""
-
-    untrained: int
-
-    def __call__(self, rank: int) -> int:
-        return rank if rank > 0 else self.untrained

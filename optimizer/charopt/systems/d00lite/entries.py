@@ -1,20 +1,17 @@
-"""The keys of a d00Lite catalog's entries, and of a request's `[campaign]`, `[opponent]`, `[weapon]` and goals."""
+"""The keys of a d00Lite catalog's entries."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
 from charopt.formats import bounds
 from charopt.formats.catalog import Entry, FormulaText
 from charopt.formats.request_schema import Modifier, Name, NameList
 from charopt.formats.tables import Table, Whole, Word
 from charopt.systems.d00lite.dice import parse_dice
+from charopt.systems.fields import NumberAsText
 
 ATTACKS = ("melee", "unarmed", "ranged", "spell")
-
-
-def _as_text(value: object) -> object:
-    return str(value) if type(value) is int else value
 
 
 def _rollable(text: str) -> str:
@@ -23,14 +20,10 @@ def _rollable(text: str) -> str:
     return text
 
 
-def _as_step(value: object) -> object:
-    return {"name": value} if isinstance(value, str) else value
-
-
 Count = Annotated[Whole, Field(ge=0, le=bounds.LEVEL)]
 Positive = Annotated[Whole, Field(ge=1, le=bounds.LEVEL)]
 Few = Annotated[Whole, Field(ge=1, le=10)]
-DiceText = Annotated[str, BeforeValidator(_as_text), AfterValidator(_rollable)]
+DiceText = Annotated[str, NumberAsText, AfterValidator(_rollable)]
 Bonuses = dict[str, Modifier]
 AttackKind = Annotated[Literal["melee", "unarmed", "ranged", "spell"], Word]
 Counted = Annotated[Literal["success", "critical success", "no critical failure"], Word]
@@ -163,64 +156,3 @@ class Technique(Action):
         """It can improve a roll that does not name it."""
         damage = self.extra_damage or self.hourly_damage or self.maximum_damage or self.kills or self.armor != "full"
         return self.automatic and bool(self.bonus > 0 or damage or self.feint or self.safe_doubles)
-
-
-class Campaign(Table):
-    creation: Annotated[Literal["fixed", "none"], Word] = "fixed"
-    scores: tuple[Positive, ...] | None = None
-    any_race: bool = False
-    game: Setting | None = None
-    armor: Count = 0
-    weapons_in_hand: Count = 1
-    techniques_per_roll: Few | None = None
-    critical_hits: CriticalHits | None = None
-
-
-class Opponent(Table):
-    defense: Modifier | None = None
-    soak: Count = 0
-    resistance: Modifier | None = None
-    height: Annotated[float, Field(gt=0, le=bounds.LEVEL)] = 5
-    body_points: Count | None = None
-
-
-class Weapon(Table):
-    damage: DiceText = ""
-    melee: DiceText = ""
-    unarmed: DiceText = ""
-    ranged: DiceText = ""
-    spell: DiceText = ""
-
-    @property
-    def kinds(self) -> list[str]:
-        """The kinds of attack that the character is armed for."""
-        given = [kind for kind in ATTACKS if getattr(self, kind)]
-        return list(dict.fromkeys([*given, "melee", "ranged"])) if self.damage or not given else given
-
-
-class RollOptions(Table):
-    """The keys that a goal, a limit and a step of a tactic share."""
-
-    using: Name = ""
-    against: Name = ""
-    counts: Counted | None = None
-    repeats: Count = 0
-    hours: Count = 0
-    turns: Positive | None = None
-
-
-class Step(RollOptions):
-    name: Name
-    modifier: Modifier = 0
-    weapon: dict[str, Any] = Field({})
-
-
-class GoalOptions(RollOptions):
-    action: Few = 1
-    attacks: Few = 1
-    tactic: bool = False
-
-
-class TacticOptions(Table):
-    actions: tuple[Annotated[Step, BeforeValidator(_as_step)], ...] = Field(min_length=2, max_length=12)
-    order: Annotated[Literal["given", "any"], Word] = "given"

@@ -11,19 +11,19 @@ from charopt.formats.catalog import Catalog
 from charopt.formats.names import fold, listing
 from charopt.formats.request import Request, Roll, unknown_option
 from charopt.formats.tables import Table, validate
-from charopt.systems.circles import refuse_circles
 from charopt.systems.d00lite import listings, tactics, ways
-from charopt.systems.d00lite.entries import Campaign, GoalOptions, Opponent, TacticOptions, Weapon
-from charopt.systems.d00lite.measures import Scene
+from charopt.systems.d00lite.options import Campaign, GoalOptions, Opponent, TacticOptions, Weapon
+from charopt.systems.d00lite.rolls import Scene
 from charopt.systems.d00lite.rulebook import Rulebook
 from charopt.systems.d00lite.rules import ROLES, Rules, role_key
 from charopt.systems.d00lite.sheet import Sheet
 from charopt.systems.draft import Draft
 from charopt.systems.game import Game, Listing, level_outcome
+from charopt.systems.house_rules import refuse_circles
+from charopt.systems.options import check_tables, is_best_attack
 
 T = TypeVar("T", bound=Table)
 
-_BEST_ATTACK = fold("Best Attack")
 _MOST_ABILITIES = 6
 """Every way to assign the scores is a value of one purchase."""
 _TACTIC = fold("Signature Tactic")
@@ -35,9 +35,7 @@ class D00Lite(Game):
     def __init__(self, request: Request, catalog: Catalog) -> None:
         super().__init__(request, catalog)
         mistakes = Mistakes()
-        for model, key in ((Campaign, "campaign"), (Opponent, "opponent"), (Weapon, "weapon")):
-            with mistakes.at(request.place(key)):
-                validate(model, getattr(request, key), request.origin, key)
+        check_tables(request, mistakes, campaign=Campaign, opponent=Opponent, weapon=Weapon)
         with mistakes.at(request.place("catalogs")):
             self.book = Rulebook(catalog)
         mistakes.raise_any()
@@ -151,7 +149,7 @@ class D00Lite(Game):
 
     def _rolled(self, name: str, roll: Roll) -> list[str]:
         """The traits of which the best counts. Declared actions need the GM's leave, so only named ones are attacks."""
-        if roll.best_of or fold(name) != _BEST_ATTACK:
+        if roll.best_of or not is_best_attack(name):
             return [self.resolve(option) for option in roll.best_of or (name,)]
         book, request = self.book, self.request
         kinds = validate(Weapon, roll.weapon, request.origin, "weapon").kinds

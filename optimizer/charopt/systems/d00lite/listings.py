@@ -1,12 +1,13 @@
 """The d00Lite catalog as `charopt catalog` shows it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from charopt.formats.catalog import Entry
 from charopt.systems.d00lite.rulebook import Rulebook
 from charopt.systems.game import Listing
+from charopt.systems.listings import as_text, stated_keys
 
-_SHOWN_ELSEWHERE = {"source", "unconfirmed", "banned", "cost", "unconfirmed_bonuses", "standing", "halves"}
+_SHOWN_ELSEWHERE = {"cost", "unconfirmed_bonuses", "standing", "halves"}
 
 
 def listings(book: Rulebook) -> Iterator[Listing]:
@@ -18,7 +19,7 @@ def listings(book: Rulebook) -> Iterator[Listing]:
     for name, race in book.races.items():
         yield Listing(name, "race", _details(race), race.facts)
     for name, skill in book.skills.items():
-        details = {**_details(skill), "cost": f"{_text(book.skill_price.levels)} DP by level"}
+        details = {**_details(skill), "cost": f"{as_text(book.skill_price.levels)} DP by level"}
         yield Listing(name, "skill", details, book.price_facts(skill, "skill_price"))
         for part in book.scores_of(name):
             yield Listing(part, "score", {"ability": book.scores[part].ability, "skill": name}, skill.facts)
@@ -31,13 +32,4 @@ def listings(book: Rulebook) -> Iterator[Listing]:
 
 
 def _details(entry: Entry) -> dict[str, str]:
-    stated = entry.model_dump(exclude_defaults=True, exclude=_SHOWN_ELSEWHERE)
-    return {key.replace("_", " "): _text(value) for key, value in reversed(stated.items())}
-
-
-def _text(value: object) -> str:
-    if isinstance(value, Mapping):
-        return ", ".join(f"{key} {_text(part)}" for key, part in value.items())
-    if isinstance(value, list | tuple):
-        return ", ".join(map(_text, value))
-    return {True: "yes", False: "no"}[value] if isinstance(value, bool) else str(value)
+    return dict(reversed(stated_keys(entry, _SHOWN_ELSEWHERE).items()))

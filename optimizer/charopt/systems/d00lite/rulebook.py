@@ -10,6 +10,8 @@ from charopt.formats.catalog import Catalog, Entry, built_in
 from charopt.formats.names import Names, fold, listing, suggestion
 from charopt.systems.d00lite import entries
 from charopt.systems.d00lite.entries import ATTACKS
+from charopt.systems.game import joined
+from charopt.systems.rulebooks import check_settings, spellings
 
 ANY_SKILL = "skill"
 """In `rolls`: each skill that the request brings in anyway."""
@@ -71,10 +73,9 @@ class Rulebook:
         """What has `bonuses`."""
         self.sections = {name: section for section in _SECTIONS for name in catalog.names(section)}
 
-        spellings = {alias: name for name in self.sections for alias in self.entry(name).aliases}
-        spellings |= {name: name for name in self.sections}
+        known = spellings({name: self.entry(name) for name in self.sections})
         parts = {name: found for skill in self.skills for name, found in self._parts(skill)}
-        self.names = Names("a d00Lite trait", spellings | {name: name for name in parts})
+        self.names = Names("a d00Lite trait", known | {name: name for name in parts})
         self.scores = {name: replace(s, ability=self.names.get(s.ability) or s.ability) for name, s in parts.items()}
         self.tags = {fold(tag) for action in self.actions.values() for tag in action.tags}
         """The kinds of roll beside attacks, such as `defense`."""
@@ -111,7 +112,7 @@ class Rulebook:
 
     def price_facts(self, entry: Entry, setting: str) -> Facts:
         """The entry's facts, with any doubt about its price."""
-        return replace(entry.facts, unconfirmed="; ".join(filter(None, (entry.unconfirmed, self.price_doubt(setting)))))
+        return replace(entry.facts, unconfirmed=joined([entry.unconfirmed, self.price_doubt(setting)]))
 
     def formulas(self, name: str) -> dict[str, formula.Formula]:
         """The entry's formulas by key, apart from `requires`."""
@@ -127,13 +128,13 @@ class Rulebook:
 
     def _check_entries(self) -> None:
         mistakes = Mistakes()
+        check_settings(self.catalog, _SETTINGS, "a d00Lite setting", mistakes)
         for section, name in self.catalog.house_rules:
+            if section == "settings":
+                continue
             with mistakes.at(self.catalog.place(section, name)):
-                if section == "settings" and name not in _SETTINGS:
-                    cure = suggestion(name, _SETTINGS, f"The settings are {listing(_SETTINGS, 'and')}.")
-                    raise Mistake(f"is not a d00Lite setting. {cure}")
-                self.catalog.entry(section, name, _SETTINGS[name] if section == "settings" else _SECTIONS[section])
-                for other in _SECTIONS if section != "settings" else ():
+                self.catalog.entry(section, name, _SECTIONS[section])
+                for other in _SECTIONS:
                     if other != section and fold(name) in map(fold, self.catalog.names(other)):
                         raise Mistake(f"is already the name of an entry in [{other}]. Move it there, or rename it.")
         mistakes.raise_any()

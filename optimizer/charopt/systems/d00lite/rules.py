@@ -6,14 +6,15 @@ from functools import cached_property
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
-from charopt.errors import Mistake
-from charopt.formats import formula
 from charopt.formats.names import fold
 from charopt.formats.request import Request
 from charopt.systems.d00lite import entries
 from charopt.systems.d00lite.entries import ATTACKS
+from charopt.systems.d00lite.options import Campaign
 from charopt.systems.d00lite.rulebook import Rulebook
 from charopt.systems.draft import Draft
+from charopt.systems.formulas import wanted_by
+from charopt.systems.rulebooks import introduced
 
 ROLES = ("none", "secondary", "primary")
 """By the rank of a skill's role purchase."""
@@ -26,7 +27,7 @@ def role_key(skill: str) -> str:
 @dataclass(frozen=True)
 class Rules:
     book: Rulebook
-    campaign: entries.Campaign
+    campaign: Campaign
     request: Request
 
     @cached_property
@@ -46,10 +47,8 @@ class Rules:
 
     def find(self, word: str, role: str) -> str:
         """A trait that is named inside an entry. `role` begins the message if it is unknown: "has the action"."""
-        try:
+        with introduced(f'{role} "{word}", which'):
             return self.book.names.find(word)
-        except Mistake as mistake:
-            raise Mistake(f'{role} "{word}", which {mistake}') from None
 
     def used(self, using: str) -> list[str]:
         """The trait that a `using` option names, unless it names a kind of attack."""
@@ -78,7 +77,7 @@ class Rules:
             return
         entry = book.entry(name)
         words = [word for parsed in book.formulas(name).values() for word in parsed.names]
-        yield from map(book.names.find, [*words, *(formula.parse(entry.requires).wanted() if entry.requires else ())])
+        yield from map(book.names.find, [*words, *wanted_by(entry.requires)])
         match entry:
             case entries.Skill():
                 yield from book.scores_of(name)

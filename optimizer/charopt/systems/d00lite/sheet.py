@@ -8,13 +8,15 @@ from typing import Any
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
-from charopt.core.problem import Currency, Trait
+from charopt.core.problem import Trait
 from charopt.formats import bounds, formula
 from charopt.formats.names import listing
 from charopt.systems.d00lite import ways
 from charopt.systems.d00lite.rulebook import ARMOR, WEAPONS_IN_HAND
 from charopt.systems.d00lite.rules import ROLES, Rules, role_key
 from charopt.systems.draft import Draft
+from charopt.systems.formulas import condition_of, in_words
+from charopt.systems.ranks import Steps
 
 DP = "dp"
 _OPEN_SCORE = 250
@@ -30,7 +32,7 @@ class Sheet:
 
     def write(self) -> None:
         book, draft = self.rules.book, self.draft
-        draft.currencies.append(Currency(DP, None if self.budget is None else x.Const(self.budget)))
+        draft.add_budget(DP, self.budget)
         draft.scales.update({name: 2 for name, derived in book.derived.items() if derived.halves})
         self._abilities()
         self._races()
@@ -55,13 +57,7 @@ class Sheet:
     def _requirement(self, name: str) -> dict[str, Any]:
         """The keys of a `Trait` that hold the entry's prerequisite."""
         text = self.rules.book.entry(name).requires
-        parsed = formula.parse(text) if text else None
-        return {"requires": parsed.condition(self.draft), "requires_text": parsed.words} if parsed else {}
-
-    def _lean(self, condition: Expr, price: str) -> None:
-        """Have the result say so if it leans on an unconfirmed price."""
-        if doubt := self.rules.book.price_doubt(price):
-            self.draft.leanings.append((condition, doubt))
+        return {"requires": condition_of(text, self.draft), "requires_text": in_words(text)}
 
     @cached_property
     def _ability_prices(self) -> list[int]:
@@ -99,16 +95,15 @@ class Sheet:
         given = {} if self._in_play else self._assign_scores()
         assumed = []
         for name, entry in book.abilities.items():
-            holding = draft.character.get(name)
-            stated = None if holding is None or holding.level is None else int(holding.level)
+            stated = draft.stated(name)
             free = given.get(name, x.Const(lowest)) + self.rules.bonus(draft, name)
             start = x.Const(stated) if self._in_play and stated is not None else free
             level, points = self._raise(name, start, stated)
             cost = self._ability_cost(start, level, points)
-            if holding is None:
+            if name not in draft.character:
                 assumed.append(name)
             first_band = x.at_most(start + 2, [*sorted(book.ability_price.from_score), bounds.LEVEL][1])
-            self._lean(x.all_of([x.at_least(points, 1), first_band]), "ability_price")
+            draft.lean(x.all_of([x.at_least(points, 1), first_band]), book.price_doubt("ability_price"))
             draft.add(
                 Trait(
                     name,
@@ -128,7 +123,7 @@ class Sheet:
             words = (
                 f"[character] gives no {listing(assumed)}: a missing ability starts at {lowest}, plus any race's bonus."
             )
-            draft.notes.append((x.TRUE, words))
+            draft.note(x.TRUE, words)
 
     def _raise(self, name: str, start: Expr, stated: int | None) -> tuple[Expr, Expr]:
         """An ability's score, and how many points of it are bought."""
@@ -165,7 +160,7 @@ class Sheet:
         if self.rules.campaign.any_race and not self._in_play:
             draft.require(x.at_least(count, 1), "A character needs a race.")
         elif not self._in_play:
-            draft.notes.append((x.at_most(count, 0), "No race is chosen, so no racial bonus is counted."))
+            draft.note(x.at_most(count, 0), "No race is chosen, so no racial bonus is counted.")
 
     def _skills(self) -> None:
         book, draft = self.rules.book, self.draft
@@ -178,12 +173,12 @@ class Sheet:
         draft.require(x.at_most(given, free_levels), f"Creation gives only {free_levels} skill level for free.")
         if free_levels:
             words = "A free first level is left: give it to a skill that the request does not name."
-            draft.notes.append((x.at_most(given, free_levels - 1), words))
+            draft.note(x.at_most(given, free_levels - 1), words)
         for role in ROLES[1:]:
             count = x.total(_has_role(name, role) for name in names)
             draft.require(x.at_most(count, 1), f"Only one skill can be {role}.")
             if not self._in_play:
-                draft.notes.append((x.at_most(count, 0), f"No skill is {role} yet: choose any that has no role."))
+                draft.note(x.at_most(count, 0), f"No skill is {role} yet: choose any that has no role.")
 
     def _skill(self, name: str, gift: Expr) -> None:
         book, draft = self.rules.book, self.draft
@@ -196,11 +191,10 @@ class Sheet:
         if self._in_play and not (holding and "role" in holding.options):
             draft.require(x.at_most(role, 0), f"Roles are chosen at creation: give that of {name} in [character].")
         held = int(holding.level or bool(holding.has)) if holding else 0
-        levels = max(cap, held)
-        prices = list(accumulate((steps[min(index, len(steps) - 1)] for index in range(levels)), initial=0))
+        prices = list(map(Steps(steps), range(max(cap, held) + 1)))
         paid_for = x.at_least(level - gift, 1 + (held if self._in_play else 0))
         # A best build that passes over a level has also weighed its price.
-        self._lean(x.TRUE if self.budget and self.rules.request.goals else paid_for, "skill_price")
+        draft.lean(x.TRUE if self.budget and self.rules.request.goals else paid_for, book.price_doubt("skill_price"))
         draft.add(
             Trait(
                 name,
@@ -269,7 +263,7 @@ class Sheet:
         else:
             level = x.TRUE
         level = x.when(ways.allowed(self.rules, self.draft, name), level)
-        text = formula.parse(entry.requires).words if entry.requires else ""
+        text = in_words(entry.requires)
         self.draft.add(Trait(name, "maneuver", level, x.usable(level), requires_text=text, facts=entry.facts))
 
 

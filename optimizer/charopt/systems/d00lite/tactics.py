@@ -13,10 +13,12 @@ from charopt.formats.catalog import Entry
 from charopt.formats.names import fold
 from charopt.formats.request import Roll
 from charopt.formats.tables import validate
-from charopt.systems.d00lite.entries import Action, Step, TacticOptions, Technique, Weapon
-from charopt.systems.d00lite.measures import Scene, once_per_turn
+from charopt.systems.d00lite.entries import Action, Technique
+from charopt.systems.d00lite.options import Step, TacticOptions, Weapon
+from charopt.systems.d00lite.rolls import Scene, once_per_turn
 from charopt.systems.d00lite.rules import Rules
 from charopt.systems.d00lite.ways import Way
+from charopt.systems.game import joined
 
 TACTIC = "tactic"
 """The kind of the line that shows the chosen order."""
@@ -90,10 +92,10 @@ class Tactic:
             best = x.highest(*(x.apply(_InParts(worth.function, parts), *worth.arguments) for worth in worths))
             # A tactic with a step that cannot be taken is worth 0, and so is a score below 0.
             values.append(x.highest(x.when(possible, best), 0))
-        doubts = dict.fromkeys(self._scenes[i].doubts(way) for i in counted for way in self._measured[i])
+        doubts = (self._scenes[i].doubts(way) for i in counted for way in self._measured[i])
         share = Share(parts * (1 if measure == "damage" else len(counted)))
         label = labels[0] if len(rows) == 1 else key
-        return Outcome(label, share, (x.total(values),), "; ".join(filter(None, doubts)))
+        return Outcome(label, share, (x.total(values),), joined(doubts))
 
     def _placed(self, slots: Sequence[_Slot], order: Expr) -> list[Way]:
         """One step's ways, given its slot in each order. Those that differ only in a flat bonus become one."""

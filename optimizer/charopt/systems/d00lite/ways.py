@@ -7,12 +7,12 @@ from itertools import combinations
 from charopt.core import expr as x
 from charopt.core.expr import Expr
 from charopt.errors import Mistake
-from charopt.formats import formula
 from charopt.formats.names import fold, listing
 from charopt.systems.d00lite.entries import ATTACKS, Action, Technique
 from charopt.systems.d00lite.rulebook import ANY_SKILL
 from charopt.systems.d00lite.rules import Rules
 from charopt.systems.draft import Draft
+from charopt.systems.formulas import condition_of
 
 _MOST_COMBINATIONS = 500
 
@@ -62,7 +62,7 @@ def allowed(rules: Rules, draft: Draft, name: str) -> Expr:
         return x.FALSE
     if isinstance(entry, Technique):
         return x.Has(name)
-    return formula.parse(entry.requires).condition(draft) if entry.requires else x.TRUE
+    return condition_of(entry.requires, draft)
 
 
 def ways(rules: Rules, draft: Draft, name: str) -> list[Way]:

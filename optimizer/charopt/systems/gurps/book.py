@@ -8,7 +8,8 @@ from charopt.core import expr as x
 from charopt.errors import Mistake
 from charopt.formats import formula
 from charopt.formats.catalog import Catalog
-from charopt.formats.names import Names, fold, listing, quoted, split, tidy, unknown
+from charopt.formats.names import fold, listing, quoted, split, tidy, unknown
+from charopt.systems.formulas import names_in
 from charopt.systems.gurps.attributes import attribute
 from charopt.systems.gurps.definitions import (
     FIRST_LEVEL,
@@ -25,6 +26,7 @@ from charopt.systems.gurps.definitions import (
 )
 from charopt.systems.gurps.entries import AdvantageEntry, AttributeEntry, Campaign, Range, SkillEntry
 from charopt.systems.gurps.families import Families, Member
+from charopt.systems.rulebooks import introduced, section_names
 
 DEFENSES = ("parry", "block")
 UNCAPPED_LEVELS = 20
@@ -45,9 +47,7 @@ class Book:
         self.catalog, self.campaign, self._lookup = catalog, campaign, lookup
         self.skills = Families(catalog, "skills", SkillEntry, self._tagged_skill)
         self.advantages = Families(catalog, "advantages", AdvantageEntry, self._tagged_skill)
-        entries = catalog.sections["attributes"]
-        spellings = {spelling: name for name, raw in entries.items() for spelling in (*raw.get("aliases", ()), name)}
-        self.attributes = Names("an attribute", spellings)
+        self.attributes = section_names(catalog, "attributes", "an attribute")
         self.mentioned: dict[str, Subject] = {}
         """The skills and advantages that the request names, if only as the base of a technique or a defense."""
         self.ranges = {fold(self.attributes.get(name) or name): each for name, each in campaign.ranges.items()}
@@ -159,8 +159,7 @@ class Book:
 
     def _attribute(self, name: str) -> Definition:
         entry = self.catalog.entry("attributes", name, AttributeEntry)
-        named = (text for each in (entry.base, entry.within) if each for text in formula.parse(each).names)
-        built_on = tuple(filter(None, map(self.attributes.get, named)))
+        built_on = tuple(filter(None, map(self.attributes.get, names_in(entry.base, entry.within))))
         changed = self.ranges.get(fold(name), Range())
         return attribute(name, entry, self.campaign, changed, self.requirement(entry.requires), built_on)
 
@@ -230,10 +229,8 @@ class Book:
         title = kind.title()
         if not skill:
             skill = self._only_skill_that_gives(title)
-        try:
+        with introduced(f"names {quoted(skill)}, which"):
             base = self._lookup(skill)
-        except Mistake as mistake:
-            raise Mistake(f"names {quoted(skill)}, which {mistake}") from None
         name = f"{title} ({base.name})"
         if not (name in base.defenses if isinstance(base, SkillDef) else name == f"Parry ({_BARE_HANDS})"):
             example = "Broadsword" if kind == "parry" else "Shield"

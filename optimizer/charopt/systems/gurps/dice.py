@@ -3,10 +3,22 @@
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import accumulate, product
+from functools import cache
+from itertools import accumulate
 
-_WAYS = Counter(map(sum, product(range(1, 7), repeat=3)))
-_AT_OR_UNDER = list(accumulate(_WAYS[total] for total in range(19)))
+
+@cache
+def totals(dice: int) -> Counter[int]:
+    """In how many ways each total of so many d6 comes up."""
+    ways = Counter({0: 1})
+    for _ in range(dice):
+        before, ways = ways, Counter()
+        for total, count in before.items():
+            ways.update({total + face: count for face in range(1, 7)})
+    return ways
+
+
+_AT_OR_UNDER = list(accumulate(totals(3)[total] for total in range(19)))
 _PERCENT = [Fraction(100 * ways, 216) for ways in _AT_OR_UNDER]
 
 

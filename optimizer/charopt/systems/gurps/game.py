@@ -7,12 +7,12 @@ from typing import Any
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
-from charopt.core.problem import Currency, Outcome, Problem
+from charopt.core.problem import Outcome, Problem
 from charopt.errors import Mistake
 from charopt.formats.catalog import Catalog
 from charopt.formats.gcs.documents import Sheet, read_sheet
 from charopt.formats.names import fold, unknown
-from charopt.formats.request import Request, Roll, unknown_option
+from charopt.formats.request import Request, Roll
 from charopt.formats.tables import validate
 from charopt.systems.draft import Draft
 from charopt.systems.game import Game, Listing, level_outcome
@@ -27,6 +27,7 @@ from charopt.systems.gurps.sheets.setting import ENCUMBRANCE, SKILL_ENCUMBRANCE,
 from charopt.systems.gurps.stepping_stones import stepping_stones
 from charopt.systems.gurps.techniques.definitions import TechniqueDef
 from charopt.systems.gurps.techniques.rules import Techniques
+from charopt.systems.options import refuse_unknown
 
 
 class Gurps(Game):
@@ -106,7 +107,7 @@ class Gurps(Game):
         return [self.resolve(each) for each in needed]
 
     def define(self, draft: Draft) -> None:
-        draft.currencies.append(Currency(POINTS, None if self.budget is None else x.Const(self.budget)))
+        draft.add_budget(POINTS, self.budget)
         definitions = {name: self.definition(name) for name in draft.scope}
         self.scope = Scope(draft, definitions, self.book.selector, self.campaign.skill_cap)
         self.library.prepare(self.scope, definitions)
@@ -123,8 +124,7 @@ class Gurps(Game):
     def outcome(self, name: str, roll: Roll, modifier: int, draft: Draft) -> Outcome:
         if own := self.techniques.outcome(name, roll, modifier, draft):
             return own
-        for option in roll.options:
-            raise unknown_option(option)
+        refuse_unknown(roll.options)
         if roll.measure not in ("chance", "level"):
             raise Mistake(f'cannot be measured by {roll.measure} in GURPS. Use measure = "chance" or "level".')
         definition, trait = self.definition(name), draft.traits[name]

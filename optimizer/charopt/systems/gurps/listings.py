@@ -1,13 +1,15 @@
 """The book's entries as `charopt catalog` shows them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from charopt.formats import formula
+from charopt.systems.formulas import in_words
 from charopt.systems.game import Listing
 from charopt.systems.gurps.book import Book
 from charopt.systems.gurps.definitions import SkillDef
 from charopt.systems.gurps.entries import AdvantageEntry, AttributeEntry, FamilyEntry
 from charopt.systems.gurps.families import Member
+from charopt.systems.listings import filled
 
 
 def listings(book: Book) -> Iterator[Listing]:
@@ -21,12 +23,12 @@ def listings(book: Book) -> Iterator[Listing]:
             details = _skill(book.skill(member)) | _specialties(member, entry)
             if entry.variant_of:
                 details["difficulty"] = "that of the skill"
-            yield Listing(member.name, "skill", _filled(details), entry.facts)
+            yield Listing(member.name, "skill", filled(details), entry.facts)
     for family in book.advantages.names:
         for member in _members(family, book.advantages.specialties(family), book.advantages.entry(Member(family))):
             advantage = book.advantages.entry(member)
             details = _advantage(advantage) | _specialties(member, advantage)
-            yield Listing(member.name, book.advantage(member).kind, _filled(details), advantage.facts)
+            yield Listing(member.name, book.advantage(member).kind, filled(details), advantage.facts)
 
 
 def _members(family: str, specialties: list[str], entry: FamilyEntry) -> Iterator[Member]:
@@ -34,10 +36,6 @@ def _members(family: str, specialties: list[str], entry: FamilyEntry) -> Iterato
     if not specialties or entry.unspecialized or entry.variant_of or (entry.open and not entry.plain):
         yield Member(family)
     yield from (Member(family, specialty) for specialty in specialties)
-
-
-def _filled(details: Mapping[str, str]) -> dict[str, str]:
-    return {label: text for label, text in details.items() if text}
 
 
 def _signed(modifiers: Iterable[tuple[str, int | None]]) -> str:
@@ -52,7 +50,7 @@ def _attribute(entry: AttributeEntry) -> dict[str, str]:
         "highest": "" if entry.max is None else f"{entry.max:g}",
         "within": entry.within and f"{formula.parse(entry.within).words} of its base",
     }
-    return _filled(details)
+    return filled(details)
 
 
 def _skill(skill: SkillDef) -> dict[str, str]:
@@ -77,7 +75,7 @@ def _advantage(entry: AdvantageEntry) -> dict[str, str]:
         "cost": " + ".join(prices),
         "bonuses": _signed(entry.bonuses.items()),
         "highest": "" if entry.max_level is None else str(entry.max_level),
-        "requires": entry.requires and formula.parse(entry.requires).words,
+        "requires": in_words(entry.requires),
         "remark": entry.remark,
     }
 

@@ -84,7 +84,7 @@ def add_attributes(sheet: Sheet, priorities: Priorities) -> None:
         )
         beyond = x.at_least(ordinary + x.total(at_maximum[True]), most + 1)
         leaning = x.all_of([beyond, x.at_most(ordinary, most)])
-        sheet.lean(leaning, "Special attributes", "not counting among those at their maximum")
+        sheet.draft.lean(leaning, "special attributes not counting among those at their maximum")
 
 
 def _by_metatype(sheet: Sheet, name: str) -> list[Bounds]:

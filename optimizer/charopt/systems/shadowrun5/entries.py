@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from charopt.formats.catalog import Entry, FormulaText
 from charopt.formats.tables import Table, Whole, Word
+from charopt.systems.fields import NumberOrFormula
 
 MOST_DICE = 60
 
@@ -14,7 +15,6 @@ Rating = Annotated[Whole, Field(ge=0, le=30)]
 Dice = Annotated[Whole, Field(ge=0, le=MOST_DICE)]
 Bonus = Annotated[Whole, Field(ge=-30, le=30)]
 Several = Annotated[Whole, Field(ge=1, le=20)]
-NumberOrFormula = Annotated[FormulaText, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 
 
 class Attribute(Entry):

@@ -8,25 +8,24 @@ from functools import cached_property
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
-from charopt.core.problem import Currency, Outcome
+from charopt.core.problem import Outcome
 from charopt.errors import Mistake, RequestError
-from charopt.formats import formula
 from charopt.formats.catalog import Catalog
 from charopt.formats.names import fold
-from charopt.formats.request import Request, Roll, unknown_option
+from charopt.formats.request import Request, Roll
 from charopt.systems.draft import Draft
+from charopt.systems.formulas import wanted_by
 from charopt.systems.game import Game, Listing, level_outcome
+from charopt.systems.options import BEST_ATTACK, is_best_attack, refuse_unknown
 from charopt.systems.shadowrun5 import attributes, priorities, rolls
 from charopt.systems.shadowrun5 import entries as e
-from charopt.systems.shadowrun5.campaign import read_campaign
 from charopt.systems.shadowrun5.listings import listings
 from charopt.systems.shadowrun5.martial_arts import add_martial_arts
+from charopt.systems.shadowrun5.options import read_campaign
 from charopt.systems.shadowrun5.rulebook import COLUMNS, RESOURCES, Rulebook, Thing, column_name
 from charopt.systems.shadowrun5.sheet import KARMA, Sheet
 from charopt.systems.shadowrun5.situation import read_situation
 from charopt.systems.shadowrun5.skills import add_skills
-
-BEST_ATTACK = "Best Attack"
 
 
 class Shadowrun(Game):
@@ -47,7 +46,7 @@ class Shadowrun(Game):
         return int(getattr(rules.karma, self.campaign.level)) if self.campaign.has_pools else rules.karma_build
 
     def resolve(self, name: str) -> str:
-        if _is_best_attack(name):
+        if is_best_attack(name):
             raise Mistake("is a goal, not a trait. Put it in [goals], or give it a damage or a hit in [limits].")
         thing = self.book.find(name)
         if isinstance(thing.entry, e.Quality) and thing.entry.lifts and not thing.detail:
@@ -64,8 +63,7 @@ class Shadowrun(Game):
 
     def needs(self, name: str) -> Iterable[str]:
         book, thing = self.book, self.book.find(name)
-        if thing.entry.requires:
-            yield from map(self.resolve, formula.parse(thing.entry.requires).wanted())
+        yield from map(self.resolve, wanted_by(thing.entry.requires))
         match thing.entry:
             case e.Attribute(talent=True) if not self.in_play:
                 yield from (talent for talent, entry in book.talents.items() if entry.attribute == name)
@@ -97,7 +95,8 @@ class Shadowrun(Game):
     def define(self, draft: Draft) -> None:
         sheet = self._sheet(draft)
         table = priorities.assign(sheet)
-        draft.currencies += [Currency(KARMA, None if self.budget is None else x.Const(self.budget)), *table.pools]
+        draft.add_budget(KARMA, self.budget)
+        draft.currencies += table.pools
         attributes.add_metatypes(sheet)
         attributes.add_talents(sheet)
         attributes.add_attributes(sheet, table)
@@ -123,7 +122,7 @@ class Shadowrun(Game):
     def outcomes(
         self, name: str, subjects: Sequence[str], roll: Roll, modifier: int, draft: Draft
     ) -> Sequence[Outcome]:
-        if roll.measure == "level" and _is_best_attack(name):
+        if roll.measure == "level" and is_best_attack(name):
             raise Mistake('has no level. Use measure = "damage", "chance" or "pool" for it.')
         return [way for subject in self._chosen(name, roll) for way in self._outcomes(subject, roll, modifier, draft)]
 
@@ -212,7 +211,7 @@ class Shadowrun(Game):
         if roll.best_of:
             plain = replace(roll, best_of=())
             return list(dict.fromkeys(each for option in roll.best_of for each in self._chosen(option, plain)))
-        if not _is_best_attack(name):
+        if not is_best_attack(name):
             return [self.resolve(name)]
         skills = [way.skill for way in self._ways(rolls.ATTACK, roll)]
         return [
@@ -226,8 +225,7 @@ class Shadowrun(Game):
     def _outcomes(self, name: str, roll: Roll, modifier: int, draft: Draft) -> list[Outcome]:
         if roll.measure != "level" and (ways := self._ways(name, roll)):
             return rolls.outcomes(ways, roll.measure, modifier, self._sheet(draft))
-        for option in roll.options:
-            raise unknown_option(option)
+        refuse_unknown(roll.options)
         return [level_outcome(draft.traits[name])]
 
     def _note_lost_karma(self, draft: Draft) -> None:
@@ -236,8 +234,4 @@ class Shadowrun(Game):
             own = sum(holding.cost or 0 for holding in self.request.character.values())
             spent = x.total(trait.costs.get(KARMA, x.ZERO) for trait in draft.traits.values()) + own
             lost = x.at_least(self.budget - spent, most + 1)
-            draft.notes.append((lost, f"Only {most} unspent karma carries into play: spend the rest or lose it."))
-
-
-def _is_best_attack(name: str) -> bool:
-    return fold(name) == fold(BEST_ATTACK)
+            draft.note(lost, f"Only {most} unspent karma carries into play: spend the rest or lose it.")

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
-from charopt.formats import formula
 from charopt.formats.names import listing
+from charopt.systems.formulas import in_words
 from charopt.systems.shadowrun5.rulebook import Thing
 from charopt.systems.shadowrun5.sheet import KARMA, Sheet, own_price
 
@@ -31,7 +31,7 @@ def add_martial_arts(sheet: Sheet) -> None:
     ):
         within = x.at_most(x.total(x.Has(thing.name) for thing in things), most) if len(things) > most else x.TRUE
         if sheet.campaign.in_play:
-            sheet.lean(x.negation(within), f"{word.capitalize()}s", "having no cap in play")
+            draft.lean(x.negation(within), f"{word}s having no cap in play")
         else:
             draft.require(within, f"A new character may have only {most} {word}{'s' * (most != 1)}.")
 
@@ -55,7 +55,7 @@ def _first_techniques(sheet: Sheet, styles: list[Thing], techniques: list[Thing]
             x.at_most(count, x.Has(thing.name)), f"{thing.name} includes one technique, if it is bought."
         )
         unclaimed = x.at_least(x.Has(thing.name) - count, 1)
-        sheet.draft.notes.append((unclaimed, f"{thing.name} includes a first technique, which is still to be chosen."))
+        sheet.draft.note(unclaimed, f"{thing.name} includes a first technique, which is still to be chosen.")
         for name, chosen in first.items():
             included[name] = included.get(name, x.ZERO) + chosen
     return included
@@ -72,6 +72,6 @@ def _add_technique(sheet: Sheet, thing: Thing, included: Expr) -> None:
         thing,
         {KARMA: (bought - included) * price},
         requires=x.all_of([x.any_of(map(sheet.has, teachers)), sheet.condition(own)]),
-        requires_text=f"{formula.parse(own).words}, and {text}" if own else text,
+        requires_text=f"{in_words(own)}, and {text}" if own else text,
         remarks=((x.at_least(included, 1), "included in the style"),),
     )

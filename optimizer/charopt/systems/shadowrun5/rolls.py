@@ -8,6 +8,8 @@ from charopt.core.expr import Expr
 from charopt.core.problem import Outcome, Share
 from charopt.errors import Mistake
 from charopt.formats.names import fold, listing
+from charopt.systems.game import joined
+from charopt.systems.ranks import OrUntrained
 from charopt.systems.shadowrun5 import entries as e
 from charopt.systems.shadowrun5.dice import Odds
 from charopt.systems.shadowrun5.rulebook import Rulebook, Thing, style_specialization
@@ -122,8 +124,8 @@ def _outcome(way: Way, measure: str, modifier: int, sheet: Sheet) -> Outcome:
     odds = Odds(modifier, way.attacks, options.threshold or action.threshold, options.push_the_limit)
     if measure == "pool":
         if way.attacks == 1 and way.skill and not _may_fall_below_zero(way, modifier, sheet.book):
-            return Outcome(way.label, Share(1), (pool + modifier,), _joined(doubts))  # linear, so quick to prove
-        return Outcome(way.label, odds.pool, (pool,), _joined(doubts))
+            return Outcome(way.label, Share(1), (pool + modifier,), joined(doubts))  # linear, so quick to prove
+        return Outcome(way.label, odds.pool, (pool,), joined(doubts))
 
     against = _against(way, weapon, sheet, doubts)
     if weapon.blasts and action.opposed == "defense":
@@ -139,7 +141,7 @@ def _outcome(way: Way, measure: str, modifier: int, sheet: Sheet) -> Outcome:
         pool, limit = x.when(x.at_least(limit, odds.threshold), pool), None
     limits = () if limit is None else (limit,)
     if measure != "damage":
-        return Outcome(way.label, odds.chance, (pool, against or x.ZERO, *limits), _joined(doubts))
+        return Outcome(way.label, odds.chance, (pool, against or x.ZERO, *limits), joined(doubts))
 
     if action.damage is None:
         raise Mistake('does no damage. Use measure = "chance" or "pool" for it.')
@@ -149,17 +151,13 @@ def _outcome(way: Way, measure: str, modifier: int, sheet: Sheet) -> Outcome:
     ap = weapon.ap * multiple + weapon.ammo_ap - max(weapon.blasts - 1, 0)
     damage = replace(odds, soak=opponent.soak_against(ap)).damage
     damage_value = sheet.value(weapon.damage) + action.damage
-    return Outcome(way.label, damage, (pool, against or x.ZERO, damage_value, *limits), _joined(doubts))
+    return Outcome(way.label, damage, (pool, against or x.ZERO, damage_value, *limits), joined(doubts))
 
 
 def _may_fall_below_zero(way: Way, modifier: int, book: Rulebook) -> bool:
     """Judged for an attribute of 1, no rating and every penalty that a quality can give."""
     penalties = sum(min(bonus, 0) for quality in book.qualities.values() for bonus in quality.dice.values())
     return bool(way.action.attribute) or 1 + min(book.dice.untrained, 0) + way.action.dice + penalties + modifier < 0
-
-
-def _joined(doubts: list[str]) -> str:
-    return "; ".join(filter(None, doubts))
 
 
 def _check_options(way: Way, weapon: e.Weapon, book: Rulebook) -> None:
@@ -207,7 +205,7 @@ def _pool(way: Way, weapon: e.Weapon, sheet: Sheet) -> Expr:
     parts = [sheet.value(action.attribute) if action.attribute else sheet.level(book.skill(way.skill).attribute)]
     if way.skill:
         rating = x.Level(way.skill)
-        parts.append(x.apply(_Defaulting(book.dice.untrained), rating))
+        parts.append(x.apply(OrUntrained(book.dice.untrained), rating))
         parts.append(x.any_of(_specializations(way, weapon, sheet)) * book.dice.specialization)
     if way.situation.options.push_the_limit:
         parts.append(sheet.level("Edge"))
@@ -215,14 +213,6 @@ def _pool(way: Way, weapon: e.Weapon, sheet: Sheet) -> Expr:
         bonuses = book.qualities[quality.base].dice
         parts.append(x.Has(quality.name) * sum(bonuses.get(name, 0) for name in {way.skill, way.subject.name}))
     return x.total(parts) + action.dice
-
-
-@dataclass(frozen=True)
-class _Defaulting:
-    untrained: int
-
-    def __call__(self, rating: int) -> int:
-        return rating or self.untrained
 
 
 def _specializations(way: Way, weapon: e.Weapon, sheet: Sheet) -> Iterator[Expr]:

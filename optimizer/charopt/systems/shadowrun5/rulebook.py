@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
 
 from charopt.errors import Mistake, Mistakes
-from charopt.formats import formula
 from charopt.formats.catalog import Catalog, Entry
 from charopt.formats.names import Names, fold, listing, split, suggestion, tidy, unknown
+from charopt.systems.formulas import names_in
+from charopt.systems.rulebooks import check_settings, introduced, read_section, spellings
 from charopt.systems.shadowrun5 import entries as e
-
-E = TypeVar("E", bound=Entry)
 
 COLUMNS = ("metatype", "attributes", "magic", "skills", "resources")
 RESOURCES = "Resources"
@@ -43,24 +41,20 @@ class Rulebook:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self._mistakes = Mistakes()
-        self.attributes = self._section("attributes", e.Attribute)
-        self.derived = self._section("derived", e.Derived)
-        self.metatypes = self._section("metatypes", e.Metatype)
-        self.talents = self._section("talents", e.Talent)
-        self.qualities = self._section("qualities", e.Quality)
-        self.groups = self._section("groups", e.Group)
-        self.skills = self._section("skills", e.Skill)
-        self.styles = self._section("styles", e.Style)
-        self.techniques = self._section("techniques", e.Technique)
-        self.actions = self._section("actions", e.Action)
-        self.weapons = self._section("weapons", e.Weapon)
-        self.priorities = self._section("priorities", e.Priority)
-        for name in catalog.names("settings"):
-            with self._mistakes.at(catalog.place("settings", name)):
-                if name not in _SETTINGS:
-                    raise Mistake(f"is not a setting. {suggestion(name, _SETTINGS, f'Use {listing(_SETTINGS)}.')}")
-                catalog.entry("settings", name, _SETTINGS[name])
+        self._mistakes = mistakes = Mistakes()
+        self.attributes = read_section(catalog, "attributes", e.Attribute, mistakes)
+        self.derived = read_section(catalog, "derived", e.Derived, mistakes)
+        self.metatypes = read_section(catalog, "metatypes", e.Metatype, mistakes)
+        self.talents = read_section(catalog, "talents", e.Talent, mistakes)
+        self.qualities = read_section(catalog, "qualities", e.Quality, mistakes)
+        self.groups = read_section(catalog, "groups", e.Group, mistakes)
+        self.skills = read_section(catalog, "skills", e.Skill, mistakes)
+        self.styles = read_section(catalog, "styles", e.Style, mistakes)
+        self.techniques = read_section(catalog, "techniques", e.Technique, mistakes)
+        self.actions = read_section(catalog, "actions", e.Action, mistakes)
+        self.weapons = read_section(catalog, "weapons", e.Weapon, mistakes)
+        self.priorities = read_section(catalog, "priorities", e.Priority, mistakes)
+        check_settings(catalog, _SETTINGS, "a setting", mistakes)
         self._mistakes.raise_any()
         self.prices = catalog.entry("settings", "karma", e.Prices)
         self.caps = catalog.entry("settings", "caps", e.Caps)
@@ -94,10 +88,10 @@ class Rulebook:
         return self.skills[self.find(name).base]
 
     def weapon(self, name: str) -> str:
-        spellings = {alias: key for key, weapon in self.weapons.items() for alias in (key, *weapon.aliases)}
-        if found := Names("a weapon", spellings).get(name):
+        known = spellings(self.weapons)
+        if found := Names("a weapon", known).get(name):
             return found
-        cure = suggestion(name, spellings, f"It has {listing(self.weapons, 'and')}; for another, give its numbers.")
+        cure = suggestion(name, known, f"It has {listing(self.weapons, 'and')}; for another, give its numbers.")
         raise Mistake(f'names "{name}", which is not a weapon in the catalog. {cure}')
 
     def letter(self, written: str) -> str:
@@ -116,17 +110,10 @@ class Rulebook:
     def mentioned(self, text: str) -> list[str]:
         """The traits in a formula."""
         found = []
-        for name in formula.parse(text).names if text else ():
-            try:
+        for name in names_in(text):
+            with introduced(f'names "{name}", which'):
                 found.append(self.find(name).name)
-            except Mistake as mistake:
-                raise Mistake(f'names "{name}", which {mistake}') from None
         return found
-
-    def _section(self, section: str, model: type[E]) -> dict[str, E]:
-        with self._mistakes.at(section):
-            return self.catalog.section(section, model)
-        return {}
 
     def _index(self) -> None:
         sections: Iterable[tuple[str, str, Mapping[str, Entry]]] = (

@@ -9,7 +9,8 @@ from charopt.core.expr import Expr
 from charopt.core.problem import Trait
 from charopt.formats import formula
 from charopt.systems.draft import Draft
-from charopt.systems.shadowrun5.campaign import Campaign
+from charopt.systems.formulas import condition_of, in_words
+from charopt.systems.shadowrun5.options import Campaign
 from charopt.systems.shadowrun5.rulebook import Rulebook, Thing
 
 KARMA = "karma"
@@ -39,7 +40,7 @@ class Sheet:
         return formula.parse(text).value(self)
 
     def condition(self, text: str) -> Expr:
-        return formula.parse(text).condition(self.draft) if text else x.TRUE
+        return condition_of(text, self.draft)
 
     def things(self, *kinds: str) -> list[Thing]:
         """What the request may buy of these kinds."""
@@ -71,7 +72,7 @@ class Sheet:
         usual: dict[str, Any] = {
             "has": x.at_least(level, 1),
             "requires": self.condition(text),
-            "requires_text": text and formula.parse(text).words,
+            "requires_text": in_words(text),
             "facts": thing.entry.facts,
         }
         self.draft.add(Trait(thing.name, thing.kind, level, **(usual | fields)))
@@ -87,11 +88,6 @@ class Sheet:
 
     def require_all(self, conditions: Iterable[Expr], message: str) -> None:
         self.draft.require(x.all_of(conditions), message)
-
-    def lean(self, condition: Expr, name: str, unconfirmed: str) -> None:
-        """Have the report say that the build leans on an unconfirmed rule, while the condition holds."""
-        if condition != x.FALSE:
-            self.draft.notes.append((condition, f"This build leans on an unconfirmed rule: {unconfirmed} ({name})."))
 
 
 @dataclass(frozen=True)

@@ -133,7 +133,7 @@ class _Skills:
             message = f"{skill} may have only {most} specialization at creation (an unconfirmed cap)."
             if len(each) > most:
                 sheet.draft.require(x.at_most(x.total(each), most), message)
-                sheet.lean(x.equal(x.total(each), most), skill, "the cap on specializations at creation")
+                sheet.draft.lean(x.equal(x.total(each), most), "the cap on specializations at creation")
 
     def add_grant(self, talent: str, letter: str, grant: e.Grant, taken: Expr) -> None:
         """Free ratings are the lowest of the pooled ones, so they come off the points paid."""
@@ -158,7 +158,7 @@ class _Skills:
             [x.at_most(x.total(chosen), taken * grant.count), *(x.at_most(free, taken) for free in chosen)], message
         )
         if not grant.confirmed:
-            sheet.lean(x.any_of(chosen), talent, f"its free ratings at priority {letter}")
+            sheet.draft.lean(x.any_of(chosen), f"the free ratings of {talent} at priority {letter}")
 
 
 def _hold_to_one_group(sheet: Sheet, talent: str) -> None:

@@ -1,18 +1,15 @@
-"""The keys of the catalog's sections, and of `[campaign]`, `[opponent]` and `[weapon]`."""
+"""The keys of the catalog's sections."""
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import Field
 
 from charopt.formats.catalog import Entry, FormulaText
 from charopt.formats.tables import Numeric, Table, Whole, Word
+from charopt.systems.fields import OneOrMore
 from charopt.systems.wod20.dice import ExtraDice
 
 HIGHEST_RATING = 20
-
-
-def _listed(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [value]
 
 
 Dots = Annotated[Whole, Field(ge=0, le=HIGHEST_RATING)]
@@ -21,7 +18,7 @@ Shift = Annotated[Whole, Field(ge=-30, le=30)]
 Count = Annotated[Whole, Field(ge=1, le=30)]
 Amount = Annotated[Whole, Field(ge=0, le=1000)]
 Difficulty = Annotated[Whole, Field(ge=2, le=10)]
-Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Words = Annotated[tuple[str, ...], OneOrMore]
 DamageType = Annotated[Literal["bashing", "lethal", "aggravated"], Word]
 WeaponKind = Annotated[Literal["melee", "pistol", "firearm", "automatic", "thrown", "bow"], Word]
 Reach = Annotated[Literal["close", "firearm", "arrow", "thrown"], Word]
@@ -100,7 +97,7 @@ class Maneuver(Restricted):
     damage_type_for: dict[str, DamageType] = Field(default_factory=dict)
     extra_dice: Annotated[ExtraDice, Word] = "after first"
     damage_margin: Count = 1
-    weapons: Annotated[tuple[WeaponKind, ...], BeforeValidator(_listed)] = ()
+    weapons: Annotated[tuple[WeaponKind, ...], OneOrMore] = ()
     weapon_difficulty: bool = False
     second_difficulty: Difficulty | None = None
     footing_difficulty: Difficulty | None = None
@@ -125,12 +122,12 @@ class Effect(Table):
 
 class Option(Entry):
     choices: dict[str, Effect]
-    applies_to: Annotated[tuple[Use, ...], BeforeValidator(_listed)] = ()
+    applies_to: Annotated[tuple[Use, ...], OneOrMore] = ()
     unless: FormulaText = ""
 
 
 class Kind(Entry):
-    dots: dict[str, Annotated[tuple[Amount, ...], BeforeValidator(_listed)]]
+    dots: dict[str, Annotated[tuple[Amount, ...], OneOrMore]]
     freebies: Amount
     start: dict[str, Dots] = Field(default_factory=dict)
     soaks: tuple[DamageType, ...] = ("bashing",)
@@ -177,71 +174,3 @@ class CombatRules(Entry):
     scope_dice: Dice
     rush_yards_per_die: Count
     most_rush_dice: Dice
-
-
-class Campaign(Table):
-    creation: Annotated[Literal["dots", "none"], Word] = "dots"
-    kind: str = "mortal"
-    freebies: Amount | None = None
-    clan: str = ""
-    clan_disciplines: Words = ()
-    generation: Annotated[Whole, Field(ge=4, le=15)] | None = None
-    affinity: str = ""
-    background_xp: bool = False
-    maneuvers_per_dot: Count | None = None
-    ones_cancel_damage: bool = False
-    ones_cancel_soak: bool = False
-
-
-class Opponent(Table):
-    defense: Dice = 0
-    defense_difficulty: Difficulty | None = None
-    attack: Dice = 0
-    attack_difficulty: Difficulty | None = None
-    soak: Dice | None = None
-    lethal_soak: Dice | None = None
-    aggravated_soak: Dice | None = None
-    armor: Dice = 0
-    fortitude: Dice = 0
-    kind: str = ""
-    undead: bool | None = None
-    strength: Dice | None = None
-    dexterity: Dice | None = None
-    stamina: Dice | None = None
-
-
-class Weapon(Table):
-    name: str = ""
-    kind: WeaponKind | None = None
-    damage: Shift | None = None
-    type: DamageType = "lethal"
-    difficulty: Difficulty | None = None
-    scope: bool = False
-
-
-class Options(Table):
-    """The keys of a goal that are not circumstances from the catalog."""
-
-    model_config = ConfigDict(extra="allow")
-
-    difficulty: Difficulty | None = None
-    successes: Count = 1
-    specialty: bool | None = None
-    willpower: bool = False
-    actions: Count = 1
-    alongside: Words = ()
-    opponents: Count = 1
-    aim: Dice = 0
-    targets: Count = 1
-    rush: Amount = 0
-    damage_type: DamageType | None = None
-    setup: bool = False
-
-
-class Exposure(Table):
-    """The keys of a goal on a hazard."""
-
-    feet: Annotated[float, Numeric, Field(ge=0)] | None = None
-    yards: Annotated[float, Numeric, Field(ge=0)] | None = None
-    armor: Dice = 0
-    damage_type: DamageType = "bashing"

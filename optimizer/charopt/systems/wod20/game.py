@@ -10,18 +10,20 @@ from charopt.core.problem import Facts, Outcome, Trait
 from charopt.errors import Mistake, Mistakes
 from charopt.formats import formula
 from charopt.formats.catalog import Catalog
-from charopt.formats.names import fold
-from charopt.formats.request import Request, Roll, unknown_option
-from charopt.formats.tables import validate
+from charopt.formats.request import Request, Roll
 from charopt.systems.draft import Draft
+from charopt.systems.formulas import condition_of, in_words, wanted_by
 from charopt.systems.game import Game, Listing, level_outcome
+from charopt.systems.house_rules import refuse_circles
+from charopt.systems.options import check_tables, is_best_attack, refuse_unknown
+from charopt.systems.rulebooks import introduced
 from charopt.systems.wod20 import entries as e
-from charopt.systems.wod20 import hazards, house_rules, listings, maneuvers, outcomes
-from charopt.systems.wod20.ledger import Ledger, requirement, requirement_text
+from charopt.systems.wod20 import hazards, house_rules, listings, maneuvers, rolls
+from charopt.systems.wod20.options import Opponent, Weapon
 from charopt.systems.wod20.rulebook import BloodPool, DotPool, Rated, Rulebook, Specialty, Style
-from charopt.systems.wod20.scene import Scene
+from charopt.systems.wod20.sheet import Sheet
+from charopt.systems.wod20.situation import Situation
 
-BEST_ATTACK = "Best Attack"
 _MOST_MODIFIER = 30
 _ELDER_GENERATION = 7
 
@@ -33,13 +35,13 @@ class WorldOfDarkness(Game):
         super().__init__(request, catalog)
         self.book = Rulebook(request, catalog)
         house_rules.check(self.book, catalog.house_rules)
+        if catalog.house_rules:
+            refuse_circles(self, house_rules.links(self.book), "is part of a cycle")
         self._check_request()
 
     def _check_request(self) -> None:
         request, book, mistakes = self.request, self.book, Mistakes()
-        for model, key in (e.Opponent, "opponent"), (e.Weapon, "weapon"):
-            with mistakes.at(request.place(key)):
-                validate(model, getattr(request, key), request.origin, key)
+        check_tables(request, mistakes, opponent=Opponent, weapon=Weapon)
         for section in "character", "limits", "goals", "allow":
             for written in getattr(request, section):
                 if section == "character" and request.character[written].cost is not None:
@@ -77,7 +79,7 @@ class WorldOfDarkness(Game):
         return "xp" if self.in_play else "freebies"
 
     def resolve(self, name: str) -> str:
-        if fold(name) == fold(BEST_ATTACK):
+        if is_best_attack(name):
             raise Mistake("is a goal, not a trait. Put it under [goals], or under [limits] with a damage or a chance.")
         return self.book.resolve(name)
 
@@ -111,13 +113,13 @@ class WorldOfDarkness(Game):
                 used = map(book.resolve, formula.parse(thing.value).wanted())
                 names += (other for other in used if book.homes.get(other) in ("abilities", "derived", "maneuvers"))
         source = thing.entry if isinstance(thing, Rated) else thing
-        if isinstance(source, e.Restricted) and source.requires:
-            names += formula.parse(source.requires).wanted()
+        if isinstance(source, e.Restricted):
+            names += wanted_by(source.requires)
         return [other for other in map(book.resolve, names) if book.offers(other)]
 
     def define(self, draft: Draft) -> None:
         book = self.book
-        Ledger(book, draft).define(self.budget)
+        Sheet(book, draft).define(self.budget)
         maneuvers.define(book, draft)
         for name in draft.scope:
             match thing := book.things[name]:
@@ -133,13 +135,13 @@ class WorldOfDarkness(Game):
                     self._derive(draft, name, "hazard", thing, x.Level("Soak"))
                 case BloodPool():
                     draft.add(self._blood_pool(name, draft))
-                case Rated(entry=entry) if entry.adds_to and entry.unconfirmed:
-                    draft.leanings.append((x.Has(name), entry.unconfirmed))
+                case Rated(entry=entry) if entry.adds_to:
+                    draft.lean(x.Has(name), entry.unconfirmed)
 
     def _derive(self, draft: Draft, name: str, kind: str, entry: e.Restricted, value: Expr) -> None:
-        level = x.when(requirement(entry, draft), value)
+        level = x.when(condition_of(entry.requires, draft), value)
         has = x.usable(x.Level(name))
-        draft.add(Trait(name, kind, level, has, requires_text=requirement_text(entry), facts=entry.facts))
+        draft.add(Trait(name, kind, level, has, requires_text=in_words(entry.requires), facts=entry.facts))
 
     def _blood_pool(self, name: str, draft: Draft) -> Trait:
         """By `[campaign] generation`, or by the Generation background where that gives an older vampire."""
@@ -147,16 +149,16 @@ class WorldOfDarkness(Game):
         generation = x.lowest(self.book.generation, rules.default - draft.level(rules.background))
         known = sorted(rules.blood_pool)
         pools = [rules.blood_pool[min(g for g in known if g >= each)] for each in range(known[0], known[-1] + 1)]
-        if self.book.generation <= _ELDER_GENERATION and rules.unconfirmed:
-            draft.leanings.append((x.TRUE, rules.unconfirmed))
+        if self.book.generation <= _ELDER_GENERATION:
+            draft.lean(x.TRUE, rules.unconfirmed)
         return Trait(name, "derived", x.lookup(pools, generation, known[0]), x.TRUE, facts=Facts(rules.source))
 
     def _candidates(self, name: str, roll: Roll) -> list[str]:
         """The traits of which the best counts."""
         found = []
         for written in roll.best_of or (name,):
-            if fold(written) == fold(BEST_ATTACK):
-                found += outcomes.attacks(self.book, Scene(self.book, roll))
+            if is_best_attack(written):
+                found += rolls.attacks(self.book, Situation(self.book, roll))
             else:
                 found.append(self._offered(written))
         return list(dict.fromkeys(found))
@@ -169,14 +171,12 @@ class WorldOfDarkness(Game):
 
     def _companions(self, roll: Roll) -> Iterator[str]:
         """The traits that a goal's options bring in."""
-        options = Scene(self.book, roll).options
+        options = Situation(self.book, roll).options
         if options.aim:
             yield "Aiming"
         for written in options.alongside:
-            try:
+            with introduced(f"has {written!r} alongside, which"):
                 name = self._offered(written)
-            except Mistake as mistake:
-                raise Mistake(f"has {written!r} alongside, which {mistake}") from None
             if not isinstance(self.book.things[name], e.Maneuver):
                 raise Mistake(f"has {name} alongside, which is not a roll. Name a maneuver, or a pair of traits.")
             yield name
@@ -202,7 +202,7 @@ class WorldOfDarkness(Game):
 
     def outcome(self, name: str, roll: Roll, modifier: int, draft: Draft) -> Outcome:
         first, *others = ways = self._ways(name, roll, modifier, draft, among_others=False, by_level=True)
-        return outcomes.best(name, ways) if others else first
+        return rolls.best(name, ways) if others else first
 
     def _ways(
         self, name: str, roll: Roll, modifier: int, draft: Draft, *, among_others: bool, by_level: bool
@@ -212,16 +212,15 @@ class WorldOfDarkness(Game):
             raise Mistake(f"has a modifier of {modifier} dice. Keep it between -{_MOST_MODIFIER} and {_MOST_MODIFIER}.")
         if roll.measure != "level":
             if isinstance(thing, e.Maneuver):
-                scene = Scene(self.book, roll)
-                return outcomes.of_maneuver(
-                    name, scene, roll.measure, modifier, draft, among_others=among_others, by_level=by_level
+                situation = Situation(self.book, roll)
+                return rolls.of_maneuver(
+                    name, situation, roll.measure, modifier, draft, among_others=among_others, by_level=by_level
                 )
             if isinstance(thing, e.Hazard):
                 return [hazards.outcome(self.book, name, thing, roll, modifier, draft)]
         if roll.measure in ("damage", "hit"):
             raise Mistake(f'is measured by {roll.measure}, but {name} is no attack. Give it measure = "level".')
-        for option in roll.options:
-            raise unknown_option(option)
+        refuse_unknown(roll.options)
         return [level_outcome(draft.traits[name])]
 
     def surroundings(self, name: str) -> Request:
@@ -243,8 +242,8 @@ class WorldOfDarkness(Game):
     def attacks(self, draft: Draft) -> Sequence[str]:
         # Any opponent will do here: another NPC's numbers are all known when they meet.
         opponent = dict.fromkeys(("strength", "dexterity", "stamina"), 1)
-        scene = Scene(self.book, Roll("damage", opponent=opponent, weapon=self.request.weapon))
-        return [name for name in draft.scope if outcomes.can_strike(name, scene)]
+        situation = Situation(self.book, Roll("damage", opponent=opponent, weapon=self.request.weapon))
+        return [name for name in draft.scope if rolls.can_strike(name, situation)]
 
     def as_opponent(self, draft: Draft) -> Mapping[str, Expr]:
         book = self.book
@@ -260,4 +259,4 @@ class WorldOfDarkness(Game):
         }
 
     def listings(self) -> Iterable[Listing]:
-        return listings.of(self.book)
+        return listings.listings(self.book)

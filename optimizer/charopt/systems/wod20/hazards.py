@@ -8,11 +8,13 @@ from charopt.core.problem import Number, Outcome
 from charopt.errors import Mistake
 from charopt.formats.request import Roll, exact
 from charopt.systems.draft import Draft
+from charopt.systems.options import read_keys
 from charopt.systems.wod20 import dice
 from charopt.systems.wod20 import entries as e
 from charopt.systems.wod20.maneuvers import boosters
+from charopt.systems.wod20.options import Exposure
 from charopt.systems.wod20.rulebook import Rulebook
-from charopt.systems.wod20.scene import read_keys, wound
+from charopt.systems.wod20.situation import wound
 
 _FEET = {"feet": 1, "yards": 3}
 
@@ -24,7 +26,7 @@ def soak(book: Rulebook, draft: Draft, harm: str) -> Expr:
 
 def outcome(book: Rulebook, name: str, hazard: e.Hazard, roll: Roll, modifier: int, draft: Draft) -> Outcome:
     """`pool` is the dice of damage, `damage` the health levels lost, and `chance` that of losing none."""
-    exposure = read_keys(e.Exposure, roll.options)
+    exposure = read_keys(Exposure, roll.options)
     distances = {unit: getattr(exposure, unit) for unit in _FEET if getattr(exposure, unit) is not None}
     if len(distances) != 1:
         raise Mistake(f"needs one distance. Give it in feet or in yards, as in {hazard.unit} = 20.")

@@ -1,14 +1,14 @@
 """Checks of what a user's catalog refers to. The shape of each entry is checked when the rulebook reads it."""
 
-from collections.abc import Iterable, Iterator
-from graphlib import CycleError, TopologicalSorter
+from collections.abc import Iterable
 
 from charopt.errors import Mistake, Mistakes
-from charopt.formats import formula
 from charopt.formats.names import fold
+from charopt.systems.formulas import names_in
+from charopt.systems.rulebooks import introduced
 from charopt.systems.wod20 import entries as e
 from charopt.systems.wod20.rulebook import SECTIONS, Rated, Rulebook, choice
-from charopt.systems.wod20.scene import DAMAGE_WORDS
+from charopt.systems.wod20.situation import DAMAGE_WORDS
 
 _SETTINGS = (*SECTIONS, "flaws", "generation", "dice", "untrained", "damage", "combat")
 
@@ -16,36 +16,23 @@ _SETTINGS = (*SECTIONS, "flaws", "generation", "dice", "untrained", "damage", "c
 def check(book: Rulebook, touched: Iterable[tuple[str, str]]) -> None:
     """Raise a `RequestError` with every mistake in these (section, entry) pairs."""
     mistakes = Mistakes()
-    touched = list(touched)
     for section, name in touched:
         with mistakes.at(book.catalog.place(section, name)):
             _check_entry(book, section, name)
-    mistakes.raise_any()
-    if touched:
-        _check_cycles(book, mistakes)
     mistakes.raise_any()
 
 
 def _one_of(written: Iterable[str], known: Iterable[str], key: str, what: str) -> None:
     options = dict.fromkeys(known, ())
     for word in written:
-        try:
+        with introduced(f"has a {key} that"):
             choice(word, options, what)
-        except Mistake as mistake:
-            raise Mistake(f"has a {key} that {mistake}") from None
 
 
 def _known(book: Rulebook, names: Iterable[str]) -> None:
     for name in names:
-        try:
+        with introduced(f"names {name!r}, which"):
             book.resolve(name)
-        except Mistake as mistake:
-            raise Mistake(f"names {name!r}, which {mistake}") from None
-
-
-def _names_in(*formulas: str) -> Iterator[str]:
-    for text in filter(None, formulas):
-        yield from formula.parse(text).names
 
 
 def _check_entry(book: Rulebook, section: str, name: str) -> None:
@@ -63,7 +50,7 @@ def _check_entry(book: Rulebook, section: str, name: str) -> None:
             _one_of(book.clans[name].disciplines, book.catalog.names("disciplines"), "discipline", "a Discipline")
             _ratings(book, book.clans[name].lacks)
         case "options":
-            _known(book, _names_in(book.options[name].requires, book.options[name].unless))
+            _known(book, names_in(book.options[name].requires, book.options[name].unless))
         case _:
             _check_trait(book, name)
 
@@ -105,7 +92,7 @@ def _check_trait(book: Rulebook, name: str) -> None:
     entry = thing.entry if isinstance(thing, Rated) else thing
     assert isinstance(entry, e.Restricted)
     _one_of(entry.kinds, book.kinds, "kind", "a kind of character")
-    _known(book, _names_in(entry.requires))
+    _known(book, names_in(entry.requires))
     match thing:
         case Rated(section, pool, rating):
             if book.sections[section].categories and not rating.category:
@@ -118,30 +105,22 @@ def _check_trait(book: Rulebook, name: str) -> None:
             if any(book.rated(other).entry.starts_at for other in rating.starts_at):
                 raise Mistake("starts at a rating that starts at another. Name ratings that are bought with dots.")
         case e.Derived():
-            _known(book, _names_in(thing.value))
+            _known(book, names_in(thing.value))
         case e.Maneuver():
             if not (thing.roll or thing.variants):
                 raise Mistake('has no roll. Add one, such as roll = "Dexterity + Brawl".')
             for roll in (*thing.roll, *thing.variants):
                 book.rolled(roll)
             _one_of(thing.damage_type_for, book.kinds, "kind", "a kind of character")
-            _known(book, _names_in(*(variant.requires for variant in thing.variants.values())))
-            _known(book, (word for word in _names_in(thing.damage) if fold(word) not in DAMAGE_WORDS))
+            _known(book, names_in(*(variant.requires for variant in thing.variants.values())))
+            _known(book, (word for word in names_in(thing.damage) if fold(word) not in DAMAGE_WORDS))
 
 
-def _check_cycles(book: Rulebook, mistakes: Mistakes) -> None:
-    """A maneuver or derived value is computed from what its formulas name, so none may lead back to it."""
+def links(book: Rulebook) -> dict[str, list[str]]:
+    """What each maneuver and derived value is computed from."""
     graph: dict[str, list[str]] = {}
     for name, thing in list(book.things.items()):
         if isinstance(thing, e.Derived | e.Maneuver):
             own = [thing.value] if isinstance(thing, e.Derived) else [v.requires for v in thing.variants.values()]
-            graph[name] = [book.resolve(other) for other in _names_in(thing.requires, *own)]
-    try:
-        TopologicalSorter(graph).prepare()
-    except CycleError as error:
-        cycle = error.args[1][::-1]
-        name = next(name for name in cycle if (book.homes.get(name), name) in book.catalog.house_rules)
-        mistakes.add(
-            book.catalog.place(book.homes[name], name),
-            f"is part of a cycle: {' needs '.join(cycle)}. Remove one of these requirements.",
-        )
+            graph[name] = [book.resolve(other) for other in names_in(thing.requires, *own)]
+    return graph

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from charopt.formats import formula
+from charopt.systems.formulas import in_words
 from charopt.systems.game import Listing
+from charopt.systems.listings import filled
 from charopt.systems.wod20 import entries as e
-from charopt.systems.wod20.ledger import requirement_text
 from charopt.systems.wod20.rulebook import SECTIONS, Rated, Rulebook, Style
 
 
-def of(book: Rulebook) -> Iterator[Listing]:
+def listings(book: Rulebook) -> Iterator[Listing]:
     for name, thing in list(book.things.items()):
         entry: e.Restricted
         match thing:
@@ -27,8 +28,8 @@ def of(book: Rulebook) -> Iterator[Listing]:
                 kind, entry, details = "hazard", thing, {"damage": f"a die per {thing.per_die:g} {thing.unit}"}
             case _:
                 continue
-        details |= {"requires": requirement_text(entry), "kinds": ", ".join(entry.kinds)}
-        yield Listing(name, kind, {label: text for label, text in details.items() if text}, entry.facts)
+        details |= {"requires": in_words(entry.requires), "kinds": ", ".join(entry.kinds)}
+        yield Listing(name, kind, filled(details), entry.facts)
 
 
 def _rating(entry: e.Rating) -> dict[str, str]:

@@ -9,8 +9,8 @@ from charopt.core.problem import Trait
 from charopt.formats import formula
 from charopt.formats.names import fold
 from charopt.systems.draft import Draft
+from charopt.systems.formulas import condition_of, in_words, wanted_by
 from charopt.systems.wod20 import entries as e
-from charopt.systems.wod20.ledger import requirement, requirement_text
 from charopt.systems.wod20.rulebook import Rated, Rulebook, Style
 
 
@@ -56,8 +56,7 @@ def needs(book: Rulebook, maneuver: e.Maneuver) -> Iterator[str]:
             # The other style has to be on offer too, or the choice would be made in advance.
             if isinstance(style := book.things[name], Style):
                 yield from (other for other, thing in book.things.items() if thing == style)
-        if variant.requires:
-            yield from formula.parse(variant.requires).wanted()
+        yield from wanted_by(variant.requires)
 
 
 def ways(book: Rulebook, draft: Draft, maneuver: e.Maneuver) -> list[Way]:
@@ -73,7 +72,7 @@ def ways(book: Rulebook, draft: Draft, maneuver: e.Maneuver) -> list[Way]:
         dice = maneuver.dice if variant.dice is None else variant.dice
         difficulty = variant.difficulty or maneuver.difficulty or book.dice.difficulty
         pool = x.total(dice_of(book, draft, name) for name in ratings) + dice
-        condition = x.all_of([requirement(variant, draft), *map(draft.has, styles)])
+        condition = x.all_of([condition_of(variant.requires, draft), *map(draft.has, styles)])
         ability = ratings[-1] if book.homes[ratings[-1]] == "abilities" else None
         ability = ability or (ratings[0] if book.homes[ratings[0]] == "abilities" else None)
         others = tuple(name for name in ratings if name != ability)
@@ -123,7 +122,7 @@ def unlocked(book: Rulebook, draft: Draft, name: str) -> Expr:
     maneuver = book.things[name]
     assert isinstance(maneuver, e.Maneuver)
     learned = x.Rank(name) if _is_learned(book, maneuver) else x.TRUE
-    return x.FALSE if maneuver.banned else x.all_of([learned, requirement(maneuver, draft)])
+    return x.FALSE if maneuver.banned else x.all_of([learned, condition_of(maneuver.requires, draft)])
 
 
 def define(book: Rulebook, draft: Draft) -> None:
@@ -133,11 +132,13 @@ def define(book: Rulebook, draft: Draft) -> None:
             continue
         pool = x.highest(*(x.when(way.condition, way.pool) for way in ways(book, draft, maneuver)))
         level, has = x.when(unlocked(book, draft, name), pool), x.usable(x.Level(name))
-        trait = Trait(name, "maneuver", level, has, requires_text=requirement_text(maneuver), facts=maneuver.facts)
+        trait = Trait(name, "maneuver", level, has, requires_text=in_words(maneuver.requires), facts=maneuver.facts)
         if _is_learned(book, maneuver):
             learned = draft.buy(name, (0, 1))
             costs = {"xp": learned * maneuver.xp}
-            trait = replace(trait, has=learned, purchase=name, costs=costs, requires=requirement(maneuver, draft))
+            trait = replace(
+                trait, has=learned, purchase=name, costs=costs, requires=condition_of(maneuver.requires, draft)
+            )
             selected += [learned] * (maneuver.group == "martial arts")
         draft.add(trait)
     if (per_dot := book.campaign.maneuvers_per_dot) and selected:

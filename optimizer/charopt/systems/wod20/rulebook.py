@@ -9,7 +9,9 @@ from charopt.formats.catalog import Catalog, Entry
 from charopt.formats.names import Names, fold, listing, split, suggestion, tidy
 from charopt.formats.request import Request
 from charopt.formats.tables import validate
+from charopt.systems.rulebooks import introduced
 from charopt.systems.wod20 import entries as e
+from charopt.systems.wod20.options import Campaign
 
 SECTIONS = {
     "attributes": "attribute",
@@ -83,7 +85,7 @@ class Rulebook:
         self._taken = {fold(BLOOD_POOL): BLOOD_POOL}
         mistakes = Mistakes()
         with mistakes.at(request.place("campaign")):
-            self.campaign = validate(e.Campaign, request.campaign, request.origin, "campaign")
+            self.campaign = validate(Campaign, request.campaign, request.origin, "campaign")
         self._read_catalog(mistakes)
         mistakes.raise_any()
         self._names = Names("a World of Darkness trait", self._spellings)
@@ -233,10 +235,8 @@ class Rulebook:
             raise Mistake('rolls more than two traits. Write a pair, such as "Dexterity + Brawl".')
         names = []
         for part in parts:
-            try:
+            with introduced(f"rolls {part!r}, which"):
                 names.append(self._names.find(part))
-            except Mistake as mistake:
-                raise Mistake(f"rolls {part!r}, which {mistake}") from None
             self.rated(part)
         return tuple(names)
 

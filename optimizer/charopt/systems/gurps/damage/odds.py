@@ -1,12 +1,11 @@
 """The exact odds of one attack: whether it lands, and the injury that it then does (B374-381)."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from charopt.systems.gurps.dice import chance
+from charopt.systems.gurps.dice import chance, totals
 
 NO_ROLL, BEST_ROLL = 2, 16
 """Effective levels beyond these change nothing."""
@@ -40,16 +39,6 @@ class Wound:
         return injury if self.most is None else min(injury, self.most)
 
 
-@cache
-def _totals(dice: int) -> Counter[int]:
-    ways = Counter({0: 1})
-    for _ in range(dice):
-        before, ways = ways, Counter()
-        for total, count in before.items():
-            ways.update({total + face: count for face in range(1, 7)})
-    return ways
-
-
 @lru_cache(maxsize=1 << 14)
 def mean_injury(dice: int, adds: int, times: int, wound: Wound) -> Fraction:
-    return Fraction(sum(ways * wound.injury((total + adds) * times) for total, ways in _totals(dice).items()), 6**dice)
+    return Fraction(sum(ways * wound.injury((total + adds) * times) for total, ways in totals(dice).items()), 6**dice)

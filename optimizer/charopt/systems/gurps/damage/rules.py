@@ -18,6 +18,7 @@ from charopt.formats.catalog import Entry
 from charopt.formats.names import fold, listing, quoted
 from charopt.formats.request import Roll, exact
 from charopt.formats.tables import validate
+from charopt.systems.game import joined
 from charopt.systems.gurps.damage.entries import (
     BlowEntry,
     DamageBonusEntry,
@@ -28,10 +29,11 @@ from charopt.systems.gurps.damage.entries import (
 from charopt.systems.gurps.damage.odds import BEST_ROLL, NO_ROLL, Wound, landing, mean_injury
 from charopt.systems.gurps.damage.weapons import Armory, Damage, Weapon, read_damage
 from charopt.systems.gurps.definitions import Definition, SkillDef
-from charopt.systems.gurps.techniques.classes import Classes, spellings
+from charopt.systems.gurps.techniques.classes import Classes
 from charopt.systems.gurps.techniques.definitions import TechniqueDef, skill_of
 from charopt.systems.gurps.techniques.rolls import parts_of
 from charopt.systems.gurps.techniques.targeted import TORSO, Target, TargetedAttacks, TargetedDef
+from charopt.systems.rulebooks import section_names
 
 if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps
@@ -63,8 +65,8 @@ class DamageRules:
     def __init__(self, game: Gurps, classes: Classes, armory: Armory, targeted: TargetedAttacks) -> None:
         self._game, self._catalog = game, game.catalog
         self._classes, self._armory, self._targeted = classes, armory, targeted
-        self._blows = spellings(self._catalog, "blows", "a blow")
-        self._types = spellings(self._catalog, "damage_types", "a type of damage")
+        self._blows = section_names(self._catalog, "blows", "a blow")
+        self._types = section_names(self._catalog, "damage_types", "a type of damage")
 
     def basic(self, value: Callable[[Expr], int | None]) -> str:
         """Thrust and swing as `1d-1/1d+1`; empty for a strength beyond the table."""
@@ -179,7 +181,7 @@ class DamageRules:
             trait.name,
             lambda effective, *rest: lands(effective) * injury(*rest),
             (level, *arguments),
-            "; ".join(dict.fromkeys(filter(None, doubts))),
+            joined(doubts),
         )
 
     def _injury(self, strike: Strike, opponent: Opponent) -> tuple[Callable[..., Fraction], tuple[Expr, ...]]:
@@ -193,9 +195,8 @@ class DamageRules:
         rows = [tuple(columns[form][index] for form in forms) for index in range(top)]
         strength = formula.parse(table.strength).value(self._game.scope) if forms else x.ZERO
         if forms and not strike.weapon.st:
-            note = x.at_least(strength, top + 1), f"The damage table ends at ST {top}; more strength is not counted."
-            if note not in (notes := self._game.scope.draft.notes):
-                notes.append(note)
+            text = f"The damage table ends at ST {top}; more strength is not counted."
+            self._game.scope.draft.note(x.at_least(strength, top + 1), text)
         row = x.lookup([rows.index(each) for each in rows], strength, 1)
         per_die, flat, claws, types = self._bonuses(strike) if forms else (x.ZERO, x.ZERO, x.ZERO, [])
         untrained = 0 if isinstance(strike.skill, SkillDef) else sum(blow.untrained for blow in strike.blows)

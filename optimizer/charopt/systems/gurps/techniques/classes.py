@@ -2,17 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from charopt.formats.catalog import Catalog
-from charopt.formats.names import Names, fold, split
+from charopt.formats.names import fold, split
 from charopt.systems.gurps.book import Book, tag_of
 from charopt.systems.gurps.definitions import Definition, SkillDef
 from charopt.systems.gurps.techniques.entries import ClassEntry
-
-
-def spellings(catalog: Catalog, section: str, what: str) -> Names[str]:
-    """The entries of a section under their names and aliases."""
-    entries = catalog.sections.get(section, {})
-    return Names(what, {each: name for name, raw in entries.items() for each in (*raw.get("aliases", ()), name)})
+from charopt.systems.rulebooks import section_names
 
 
 def narrowest_first(keys: Iterable[str]) -> list[str]:
@@ -25,8 +19,8 @@ class Classes:
 
     def __init__(self, book: Book) -> None:
         self._book = book
-        self._classes = spellings(book.catalog, "classes", "a class of skills")
-        self.techniques = spellings(book.catalog, "techniques", "a GURPS technique")
+        self._classes = section_names(book.catalog, "classes", "a class of skills")
+        self.techniques = section_names(book.catalog, "techniques", "a GURPS technique")
 
     def holds(self, key: str, trait: Definition) -> bool:
         subject = trait.subject

@@ -8,11 +8,13 @@ from itertools import combinations, pairwise
 from charopt.core.problem import Facts
 from charopt.errors import Mistake
 from charopt.formats.names import fold, listing, quoted, split, tidy
+from charopt.systems.game import joined
 from charopt.systems.gurps.definitions import Definition, Subject
 from charopt.systems.gurps.techniques.book import TechniqueBook, outside_brackets
 from charopt.systems.gurps.techniques.classes import Classes
 from charopt.systems.gurps.techniques.definitions import CombinationDef, TechniqueDef, skill_of
 from charopt.systems.gurps.techniques.targeted import TargetedDef
+from charopt.systems.rulebooks import introduced
 
 
 def written_parts(name: str) -> list[str]:
@@ -53,7 +55,7 @@ def combine(
             raise Mistake(f"joins {first.name} and {second.name}, but {reason}. Make them two goals.")
     parent = lookup(next(iter(parents)))
     name = " + ".join(trait.name for trait in traits)
-    unconfirmed = "; ".join(dict.fromkeys(filter(None, (each.facts.unconfirmed for each in techniques))))
+    unconfirmed = joined(each.facts.unconfirmed for each in techniques)
     return CombinationDef(
         name=name,
         subject=Subject("combination", name),
@@ -68,10 +70,8 @@ def combine(
 
 
 def _part(text: str, lookup: Callable[[str], Definition]) -> Definition:
-    try:
+    with introduced(f"has the part {quoted(text)}, which"):
         return lookup(text)
-    except Mistake as mistake:
-        raise Mistake(f"has the part {quoted(text)}, which {mistake}") from None
 
 
 def _clash(first: TechniqueDef, second: TechniqueDef, book: TechniqueBook, classes: Classes) -> str:

@@ -137,7 +137,7 @@ class TechniqueDef(Definition):
         draft.notes += [(x.usable(x.Level(self.name)), note) for note in self.notes()]
         if self.redundant.text:
             wasted = x.all_of([paid, self.redundant.condition(scope)])
-            draft.notes.append((wasted, f"{self.name} is pointless with {self.redundant.text}."))
+            draft.note(wasted, f"{self.name} is pointless with {self.redundant.text}.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from charopt.errors import Mistake, Mistakes
-from charopt.formats import formula
 from charopt.formats.catalog import Entry
 from charopt.formats.names import fold, listing, quoted, split, unknown
 from charopt.formats.tables import validate
+from charopt.systems.formulas import names_in
 from charopt.systems.gurps.book import DEFENSES, tag_of
 from charopt.systems.gurps.damage import entries as damage
 from charopt.systems.gurps.damage.weapons import WEAPON_NUMBERS, UsualWeapon, Weapon
 from charopt.systems.gurps.techniques import entries
-from charopt.systems.gurps.techniques.classes import Classes, spellings
+from charopt.systems.gurps.techniques.classes import Classes
+from charopt.systems.rulebooks import section_names
 
 if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps
@@ -66,8 +67,7 @@ def _names(name: str, entry: Entry) -> Iterator[tuple[str, str]]:
         return ((kind, text) for text in texts if text)
 
     def within(kind: str, *texts: str) -> Iterator[tuple[str, str]]:
-        formulas = (formula.parse(text) for text in texts if text)
-        return ((kind, word) for each in formulas for word in each.names)
+        return plain(kind, *names_in(*texts))
 
     match entry:
         case entries.TechniqueEntry():
@@ -113,7 +113,7 @@ def _check_name(game: Gurps, classes: Classes, kind: str, text: str) -> None:
         if fold(text) not in variables[kind]:
             raise Mistake(f"means nothing in that formula. Use {listing(variables[kind])}.")
     elif kind != "trait":
-        spellings(game.catalog, kind, f"among the {kind.replace('_', ' ')}").find(text)
+        section_names(game.catalog, kind, f"among the {kind.replace('_', ' ')}").find(text)
     elif tag_of(text):
         if not classes.is_class(text):
             raise Mistake("is no class of skills. Tag some skills so, or list them under [classes].")

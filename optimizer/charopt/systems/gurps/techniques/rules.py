@@ -11,9 +11,8 @@ from charopt.core import expr as x
 from charopt.core.expr import Expr
 from charopt.core.problem import Outcome
 from charopt.errors import Mistake
-from charopt.formats import formula
-from charopt.formats.names import listing, quoted, split
-from charopt.formats.request import Roll, unknown_option
+from charopt.formats.names import quoted, split
+from charopt.formats.request import Roll
 from charopt.systems.draft import Draft
 from charopt.systems.game import Listing
 from charopt.systems.gurps.damage import rules as damage
@@ -28,9 +27,10 @@ from charopt.systems.gurps.techniques.book import TechniqueBook
 from charopt.systems.gurps.techniques.classes import Classes
 from charopt.systems.gurps.techniques.combinations import combine, written_parts
 from charopt.systems.gurps.techniques.definitions import CombinationDef, TechniqueDef
-from charopt.systems.gurps.techniques.entries import NO_MAXIMUM, TechniqueEntry, Terms
+from charopt.systems.gurps.techniques.listings import listings
 from charopt.systems.gurps.techniques.rolls import effective_level, parts_of
 from charopt.systems.gurps.techniques.targeted import TARGETED_ATTACK, TargetedAttacks
+from charopt.systems.options import refuse_unknown
 
 if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps
@@ -102,8 +102,7 @@ class Techniques:
         if not (attack or (roll.measure == "chance" and isinstance(trait, TechniqueDef | CombinationDef))):
             return None
         known = (*_ROLL_OPTIONS, *damage.OPTIONS) if attack else _ROLL_OPTIONS
-        for option in roll.options.keys() - set(known):
-            raise unknown_option(option, known)
+        refuse_unknown(roll.options, known)
         level = self._effective(trait, roll, modifier)
         if attack:
             return self._damage.outcome(trait, roll, level)
@@ -169,35 +168,4 @@ class Techniques:
         }
 
     def listings(self) -> Iterator[Listing]:
-        catalog = self._game.catalog
-        for name, entry in catalog.section("techniques", TechniqueEntry).items():
-            by_terms: dict[str, list[str]] = {}
-            for key in entry.bases:
-                if terms := entry.terms(key):
-                    by_terms.setdefault(_in_words(terms), []).append(key)
-            details = {
-                "difficulty": "Hard" if entry.hard else "Average",
-                "bases": "; ".join(f"{listing(keys)}: {words}" for words, keys in by_terms.items()),
-                "requires": ", and ".join(_words(entry.requires, entry.only_with, entry.gate)),
-                "specialty": entry.specialty,
-                "cinematic": "yes" if entry.cinematic else "",
-            }
-            if name == TARGETED_ATTACK:
-                details["bases"] = f'any combat skill, as in "{name} (Broadsword Swing/Neck)"'
-                details |= {section: ", ".join(catalog.names(section)) for section in ("attacks", "targets")}
-            yield Listing(name, "technique", {label: text for label, text in details.items() if text}, entry.facts)
-
-
-def _words(*texts: str) -> list[str]:
-    return [formula.parse(text).words for text in texts if text]
-
-
-def _in_words(terms: Terms) -> str:
-    def signed(text: str) -> str:
-        return f"+{text}" if text.isdigit() else text
-
-    default = " ".join(filter(None, [terms.based_on and f"{terms.based_on}-based", terms.rolls, signed(terms.default)]))
-    top = "no maximum" if terms.max == NO_MAXIMUM else f"up to {terms.max_from}{signed(terms.max)}"
-    changed = [f"{value:+} with {name}" for name, value in terms.default_with.items()]
-    realistic = [f"{signed(terms.realistic_max)} if realistic"] if terms.realistic_max else []
-    return ", ".join([default, *changed, top, *realistic])
+        return listings(self._game.catalog)

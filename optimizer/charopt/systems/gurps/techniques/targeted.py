@@ -10,9 +10,10 @@ from charopt.errors import Mistake
 from charopt.formats.names import fold, listing, quoted, suggestion
 from charopt.systems.gurps.definitions import Definition, Requirement, Scope, Subject
 from charopt.systems.gurps.techniques.book import TechniqueBook, all_of, outside_brackets
-from charopt.systems.gurps.techniques.classes import Classes, spellings
+from charopt.systems.gurps.techniques.classes import Classes
 from charopt.systems.gurps.techniques.definitions import Route, TechniqueDef, trained
 from charopt.systems.gurps.techniques.entries import AttackEntry, ChinksEntry, TargetEntry
+from charopt.systems.rulebooks import section_names
 
 if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps
@@ -54,8 +55,8 @@ class TargetedDef(TechniqueDef):
 class TargetedAttacks:
     def __init__(self, game: Gurps, classes: Classes, techniques: TechniqueBook) -> None:
         self._game, self._catalog, self._classes, self._techniques = game, game.catalog, classes, techniques
-        self._targets = spellings(self._catalog, "targets", "a target")
-        self._attacks = spellings(self._catalog, "attacks", "an attack")
+        self._targets = section_names(self._catalog, "targets", "a target")
+        self._attacks = section_names(self._catalog, "attacks", "an attack")
 
     def target(self, written: str) -> Target:
         words, _, last = written.strip().rpartition(" ")

@@ -7,7 +7,7 @@ from itertools import pairwise
 from charopt.errors import Mistake, Mistakes
 from charopt.formats import formula
 from charopt.formats.catalog import Catalog, Entry
-from charopt.formats.names import Names, fold, listing, suggestion
+from charopt.formats.names import Names, fold, suggestion
 from charopt.systems.custom.dice import Dice
 from charopt.systems.custom.entries import (
     Advantage,
@@ -19,6 +19,9 @@ from charopt.systems.custom.entries import (
     GameSettings,
     Skill,
 )
+from charopt.systems.formulas import names_in, wanted_by
+from charopt.systems.ranks import Steps
+from charopt.systems.rulebooks import check_settings, spellings
 
 TRAITS: Mapping[str, type[Bought] | type[Derived]] = {
     "attributes": Attribute,
@@ -33,22 +36,13 @@ _CAP_KEYS = ("cap", "creation_cap")
 
 
 @dataclass(frozen=True)
-class Steps:
-    """The price of each step up."""
-
-    prices: tuple[int, ...]
+class PriceList(Steps):
     endless: bool
-    """The last price repeats."""
+    """More steps may be bought than there are prices."""
     unconfirmed: str = ""
 
-    def __call__(self, rank: int) -> int:
-        """What so many steps cost together. A step down gives back the first price."""
-        if rank < 0:
-            return rank * self.prices[0]
-        return sum(self.prices[:rank]) + max(rank - len(self.prices), 0) * self.prices[-1]
 
-
-class Definition:
+class Rulebook:
     """Creating it raises a `RequestError` with each mistake, by file and entry."""
 
     def __init__(self, catalog: Catalog) -> None:
@@ -56,22 +50,17 @@ class Definition:
         mistakes = Mistakes()
         self.traits: dict[str, Bought | Derived] = {}
         self.sections: dict[str, str] = {}
-        spellings: dict[str, str] = {}
+        owners: dict[str, str] = {}
         for section, model in TRAITS.items():
             for name in catalog.names(section):
                 with mistakes.at(catalog.place(section, name)):
                     self.traits[name] = entry = catalog.entry(section, name, model)
                     for word in (name, *entry.aliases):
-                        other = spellings.setdefault(fold(word), name)
+                        other = owners.setdefault(fold(word), name)
                         if other != name or name in self.sections:
                             raise Mistake(f"shares the name {word} with {self.sections[other]}.{other}. Rename one.")
                 self.sections.setdefault(name, section)
-        for name in catalog.names("settings"):
-            with mistakes.at(catalog.place("settings", name)):
-                if fold(name) not in _SETTINGS:
-                    cure = suggestion(name, _SETTINGS, f"The settings are {listing(_SETTINGS, 'and')}.")
-                    raise Mistake(f"is not a setting of a custom game. {cure}")
-                catalog.entry("settings", name, _SETTINGS[fold(name)])
+        check_settings(catalog, _SETTINGS, "a setting of a custom game", mistakes)
         with mistakes.at("costs"):
             self._tables = catalog.section("costs", CostTable)
         with mistakes.at("rules"):
@@ -81,19 +70,18 @@ class Definition:
         settings = {fold(name): name for name in catalog.names("settings")}
         self.dice = catalog.entry("settings", settings["dice"], Dice) if "dice" in settings else None
         self.budget = catalog.entry("settings", settings["game"], GameSettings).budget if "game" in settings else None
-        words = {word: name for name, entry in self.traits.items() for word in (name, *entry.aliases)}
-        self.names = Names("a trait of this game", words)
+        self.names = Names("a trait of this game", spellings(self.traits))
         self._check_references()
 
-    def steps(self, entry: Bought) -> Steps:
+    def steps(self, entry: Bought) -> PriceList:
         if not entry.cost.table:
-            return Steps(entry.cost.steps, endless=True)
+            return PriceList(entry.cost.steps, endless=True)
         table = Names("a table in [costs]", self._tables).get(entry.cost.table)
         if table is None:
             cure = suggestion(entry.cost.table, self._tables, "Add it to [costs], or give a number.")
             raise Mistake(f'names "{entry.cost.table}", which is not a cost table. {cure}')
         prices = table.steps or tuple(after - before for before, after in pairwise((0, *table.totals)))
-        return Steps(prices, bool(table.steps), table.unconfirmed)
+        return PriceList(prices, bool(table.steps), table.unconfirmed)
 
     def computed_from(self, name: str) -> list[str]:
         """The traits that a level is worked out from."""
@@ -101,8 +89,7 @@ class Definition:
 
     def required(self, name: str) -> list[str]:
         """The traits that its prerequisite may need bought."""
-        requires = self.traits[name].requires
-        return [self.names.find(word) for word in formula.parse(requires).wanted()] if requires else []
+        return [self.names.find(word) for word in wanted_by(self.traits[name].requires)]
 
     def demanded(self, rule: GameRule) -> list[str]:
         """The traits that a rule may need bought: none if attributes alone might meet it."""
@@ -114,8 +101,7 @@ class Definition:
 
     def _words(self, name: str, keys: tuple[str, ...]) -> Iterator[tuple[str, str]]:
         for key in keys:
-            if text := getattr(self.traits[name], key, ""):
-                yield from ((key, word) for word in formula.parse(text).names)
+            yield from ((key, word) for word in names_in(getattr(self.traits[name], key, "")))
 
     def _check_references(self) -> None:
         mistakes = Mistakes()

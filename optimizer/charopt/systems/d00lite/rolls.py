@@ -13,11 +13,13 @@ from charopt.errors import Mistake
 from charopt.formats import formula
 from charopt.formats.names import fold, listing, suggestion
 from charopt.systems.d00lite import dice, ways
-from charopt.systems.d00lite.entries import ATTACKS, Action, Opponent, RollOptions, Technique, Weapon
+from charopt.systems.d00lite.entries import ATTACKS, Action, Technique
+from charopt.systems.d00lite.options import Opponent, RollOptions, Weapon
 from charopt.systems.d00lite.rulebook import AGAINST
 from charopt.systems.d00lite.rules import Rules
 from charopt.systems.d00lite.ways import Way
 from charopt.systems.draft import Draft
+from charopt.systems.game import joined
 
 _TALLEST_FEET = 9
 
@@ -169,7 +171,7 @@ class Scene:
                 doubts += [text for word, text in race.unconfirmed_bonuses.items() if fold(word) in way.tags]
         if self.measure == "damage" and way.attack and not self._weapon_dice(way):
             doubts.append(book.stand_in_weapon.unconfirmed)
-        return "; ".join(dict.fromkeys(filter(None, doubts)))
+        return joined(doubts)
 
     def _weapon_dice(self, way: Way) -> str:
         return (getattr(self.weapon, way.attack) or self.weapon.damage) if way.attack else "0"

@@ -7,24 +7,15 @@ from itertools import accumulate
 from charopt.core import expr as x
 from charopt.core.expr import Expr
 from charopt.core.problem import Currency, Trait
-from charopt.formats import formula
-from charopt.formats.catalog import Entry
 from charopt.systems.draft import Draft
+from charopt.systems.formulas import condition_of, in_words
 from charopt.systems.wod20 import entries as e
 from charopt.systems.wod20.rulebook import SECTIONS, DotPool, Rated, Rulebook, Style
 
 _RANKS = ("primary", "secondary", "tertiary")
 
 
-def requirement(entry: Entry | e.Variant, draft: Draft) -> Expr:
-    return formula.parse(entry.requires).condition(draft) if entry.requires else x.TRUE
-
-
-def requirement_text(entry: Entry) -> str:
-    return entry.requires and formula.parse(entry.requires).words
-
-
-class Ledger:
+class Sheet:
     """Writes the ratings, merits and pools of dots of one draft.
 
     At creation a rating has three purchases: the rating itself, the dots in it, and where it stood when the freebies
@@ -41,7 +32,7 @@ class Ledger:
         book, draft = self.book, self.draft
         things = {name: book.things[name] for name in draft.scope}
         ratings = {name: thing for name, thing in things.items() if isinstance(thing, Rated)}
-        draft.currencies.append(Currency("xp", None if budget is None else x.Const(budget)))
+        draft.add_budget("xp", budget)
         if not book.in_play:
             freebies = book.kind.freebies if book.campaign.freebies is None else book.campaign.freebies
             draft.currencies.append(Currency("freebies", x.Const(freebies)))
@@ -57,10 +48,6 @@ class Ledger:
             self._pools(section, ratings)
         if not book.in_play:
             self._tallies(ratings)
-
-    def _stated(self, name: str) -> int | None:
-        holding = self.draft.character.get(name)
-        return None if holding is None or holding.level is None else int(holding.level)
 
     def _range(self, name: str, entry: e.Rating) -> tuple[int, int]:
         """The free rating and the highest one."""
@@ -99,11 +86,11 @@ class Ledger:
     def _rating(self, name: str, rated: Rated) -> None:
         book, draft, entry = self.book, self.draft, rated.entry
         base, top = self._range(name, entry)
-        stated, sources = self._stated(name), self._sources(entry)
+        stated, sources = self.draft.stated(name), self._sources(entry)
         if book.in_play and entry.starts_at:
             # Willpower and Humanity go up and down in play, so the sheet's own word comes first.
             bases = {source: self._range(source, book.rated(source).entry)[0] for source in sources}
-            base += sum((self._stated(source) or free) - free for source, free in bases.items())
+            base += sum((self.draft.stated(source) or free) - free for source, free in bases.items())
             base = min(base, top, top if stated is None else max(stated, 0))
         level: Expr = draft.buy(name, range(base, top + 1), base)
         draft.require(x.at_most(level, top), f"{name} is above {top}, its maximum.")
@@ -132,8 +119,8 @@ class Ledger:
                 x.at_least(level, self._range(name, entry)[0] + 1),
                 name,
                 costs,
-                requirement(entry, draft),
-                requirement_text(entry),
+                condition_of(entry.requires, draft),
+                in_words(entry.requires),
                 facts=entry.facts,
             )
         )
@@ -141,18 +128,16 @@ class Ledger:
     def _clan_remark(self, bought: Expr) -> None:
         book = self.book
         if not (book.campaign.clan or book.campaign.clan_disciplines):
-            self.draft.notes.append(
-                (bought, "Disciplines are priced as for a clanless vampire: [campaign] has no clan.")
-            )
-        elif book.clan.unconfirmed and not book.campaign.clan_disciplines:
-            self.draft.leanings.append((bought, book.clan.unconfirmed))
+            self.draft.note(bought, "Disciplines are priced as for a clanless vampire: [campaign] has no clan.")
+        elif not book.campaign.clan_disciplines:
+            self.draft.lean(bought, book.clan.unconfirmed)
 
     def _creation(self, name: str, rated: Rated, level: Expr, free: Expr, costs: dict[str, Expr]) -> Expr:
         """Enter the dots and freebies in `costs`, and give the rating that they reach."""
         draft, entry = self.draft, rated.entry
         base, top = self._range(name, entry)
         # Without a cap of its own, a rating above its maximum is still priced, and reported once.
-        top = max(top, self._stated(name) or 0) if entry.creation_max is None else min(top, entry.creation_max)
+        top = max(top, self.draft.stated(name) or 0) if entry.creation_max is None else min(top, entry.creation_max)
         created = draft.buy(f"{name}: at creation", range(base, max(base, top) + 1), base, bookkeeping=True)
         by_freebies = created - free - self.dots[name]
         draft.require(x.at_least(by_freebies, 0), f"{name} has more dots than its rating at creation.")
@@ -160,8 +145,8 @@ class Ledger:
         kept = (x.implies(x.at_least(created, dot), x.at_least(level, dot)) for dot in range(base + 1, top + 1))
         draft.require(x.all_of(kept), f"{name} is lower than it was at creation.")
         costs.update(dots=self.dots[name], freebies=by_freebies * entry.freebies)
-        if entry.dots_max is not None and (doubt := self.book.sections[rated.section].unconfirmed):
-            draft.leanings.append((x.at_least(created, entry.dots_max + 1), doubt))
+        if entry.dots_max is not None:
+            draft.lean(x.at_least(created, entry.dots_max + 1), self.book.sections[rated.section].unconfirmed)
         return created
 
     def _cap(self, name: str, rated: Rated) -> None:
@@ -200,7 +185,7 @@ class Ledger:
         if styles and name in draft.character:
             unstyled = x.all_of([x.Has(name), x.negation(x.total(chosen.values()))])
             advice = f'For the maneuvers of a style, write "{styles[0]}" in place of "{name}".'
-            draft.notes.append((unstyled, f"{name} has no style. {advice}"))
+            draft.note(unstyled, f"{name} has no style. {advice}")
 
     def _merits(self, merits: dict[str, e.Merit]) -> None:
         book, draft = self.book, self.draft
@@ -212,7 +197,7 @@ class Ledger:
                 draft.require(x.negation(taken), f"{name} can be taken at creation only.")
             refunds.append(taken * max(-merit.freebies, 0))
             kind = "flaw" if merit.freebies < 0 else "merit"
-            requires, text = requirement(merit, draft), requirement_text(merit)
+            requires, text = condition_of(merit.requires, draft), in_words(merit.requires)
             draft.add(Trait(name, kind, taken, taken, name, costs, requires, text, facts=merit.facts))
         if not book.in_play:
             most = book.flaws.most

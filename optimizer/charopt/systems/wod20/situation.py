@@ -4,29 +4,24 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from charopt.errors import Mistake, RequestError
-from charopt.formats import formula
+from charopt.errors import Mistake
 from charopt.formats.names import fold
 from charopt.formats.request import Roll, unknown_option
-from charopt.formats.tables import M, key_of, validate
+from charopt.formats.tables import key_of
+from charopt.systems.formulas import names_in
+from charopt.systems.options import read_keys
+from charopt.systems.rulebooks import introduced
 from charopt.systems.wod20 import entries as e
 from charopt.systems.wod20.dice import Pool, Wound
+from charopt.systems.wod20.options import Opponent, Options, Weapon
 from charopt.systems.wod20.rulebook import Rulebook, choice
 
 DAMAGE_WORDS = ("weapon", "undead", "opponentstrength", "opponentdexterity", "opponentstamina")
 """What a damage formula may name beside traits, folded."""
 
 
-def read_keys(model: type[M], keys: Mapping[str, Any], *path: str) -> M:
-    """Keys of an entry, whose file and name the caller adds to the `Mistake`."""
-    try:
-        return validate(model, keys, "", *path)
-    except RequestError as error:
-        raise Mistake(f"has a wrong key: {' '.join(error.messages)}") from None
-
-
 def damage_words(maneuver: e.Maneuver) -> set[str]:
-    return set(map(fold, formula.parse(maneuver.damage).names)) & set(DAMAGE_WORDS) if maneuver.damage else set()
+    return set(map(fold, names_in(maneuver.damage))) & set(DAMAGE_WORDS)
 
 
 @dataclass(frozen=True)
@@ -36,17 +31,15 @@ class Circumstance:
     effect: e.Effect
 
 
-class Scene:
+class Situation:
     def __init__(self, book: Rulebook, roll: Roll) -> None:
         self.book = book
-        self.options = read_keys(e.Options, roll.options)
-        self.opponent = read_keys(e.Opponent, roll.opponent, "opponent")
-        self.weapon = read_keys(e.Weapon, roll.weapon, "weapon")
+        self.options = read_keys(Options, roll.options)
+        self.opponent = read_keys(Opponent, roll.opponent, "opponent")
+        self.weapon = read_keys(Weapon, roll.weapon, "weapon")
         self.circumstances = list(self._circumstances(self.options.model_extra or {}))
-        try:
+        with introduced("has an opponent whose kind"):
             self.opponent_kind = book.kinds[book.kind_called(self.opponent.kind or "mortal")]
-        except Mistake as mistake:
-            raise Mistake(f"has an opponent whose kind {mistake}") from None
         self.undead = self.opponent_kind.undead if self.opponent.undead is None else self.opponent.undead
 
     def _circumstances(self, written: Mapping[str, Any]) -> Iterator[Circumstance]:
@@ -57,16 +50,14 @@ class Scene:
         }
         for key, value in written.items():
             if (option := known.get(key)) is None:
-                raise unknown_option(key, (*e.Options.model_fields, *known))
+                raise unknown_option(key, (*Options.model_fields, *known))
             if value is False:
                 continue
             if option.banned:
                 raise Mistake(f"has the key {key}, which a house rule bans. Remove it.")
             spellings = {name: (key_of(name),) for name in option.choices}
-            try:
+            with introduced(f"has a {key} that"):
                 picked = choice(key_of(str(value)), spellings, "one of its choices")
-            except Mistake as mistake:
-                raise Mistake(f"has a {key} that {mistake}") from None
             yield Circumstance(key, option, option.choices[picked])
 
     def misfits(self, maneuver: e.Maneuver) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""What a maneuver is worth in a scene, by each measure."""
+"""What a maneuver is worth in a situation, by each measure."""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -11,12 +11,13 @@ from charopt.errors import Mistake
 from charopt.formats import formula
 from charopt.formats.names import fold
 from charopt.systems.draft import Draft
+from charopt.systems.formulas import condition_of
+from charopt.systems.game import joined
 from charopt.systems.wod20 import dice, maneuvers
 from charopt.systems.wod20 import entries as e
-from charopt.systems.wod20.ledger import requirement
 from charopt.systems.wod20.maneuvers import Way
 from charopt.systems.wod20.rulebook import Rulebook, Specialty
-from charopt.systems.wod20.scene import DAMAGE_WORDS, Scene, damage_words
+from charopt.systems.wod20.situation import DAMAGE_WORDS, Situation, damage_words
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,13 @@ class Odds:
 class _DamageWords:
     """The vocabulary of a damage formula."""
 
-    scene: Scene
+    situation: Situation
     draft: Draft
 
     def level(self, name: str) -> Expr:
         if fold(name) in DAMAGE_WORDS:
-            return x.Const(self.scene.number(fold(name)))
-        return maneuvers.dice_of(self.scene.book, self.draft, name)
+            return x.Const(self.situation.number(fold(name)))
+        return maneuvers.dice_of(self.situation.book, self.draft, name)
 
     def has(self, name: str) -> Expr:
         return x.at_least(self.level(name), 1)
@@ -77,30 +78,30 @@ class _DamageWords:
 
 
 def of_maneuver(
-    name: str, scene: Scene, measure: str, modifier: int, draft: Draft, *, among_others: bool, by_level: bool
+    name: str, situation: Situation, measure: str, modifier: int, draft: Draft, *, among_others: bool, by_level: bool
 ) -> list[Outcome]:
     """An outcome for each way to roll the maneuver that may be the best.
 
     `among_others`: other maneuvers compete with it. `by_level`: the pool has to pass through the maneuver's level.
     """
-    book, options = scene.book, scene.options
+    book, options = situation.book, situation.options
     maneuver = book.things[name]
     assert isinstance(maneuver, e.Maneuver)
-    if key := next(scene.misfits(maneuver), None):
+    if key := next(situation.misfits(maneuver), None):
         raise Mistake(f"has the key {key}, which does not apply to {name}. Remove it.")
     if measure == "damage" and not maneuver.damage:
         raise Mistake(f'is measured by damage, but {name} deals none. Give it measure = "chance" or "hit".')
 
-    more_dice, harder, possible = _circumstances(scene, maneuver, measure, draft)
-    odds = _odds(scene, maneuver, measure)
-    damage = (_damage_dice(name, scene, maneuver, draft),) if measure == "damage" else ()
+    more_dice, harder, possible = _circumstances(situation, maneuver, measure, draft)
+    odds = _odds(situation, maneuver, measure)
+    damage = (_damage_dice(name, situation, maneuver, draft),) if measure == "damage" else ()
     others = [x.Level(book.resolve(other)) for other in options.alongside]
     actions = max(options.actions, len(others) + 1)
-    armed = maneuver.weapon_difficulty and scene.wields(maneuver)
-    fixed = options.difficulty or (scene.weapon.difficulty if armed else None)
+    armed = maneuver.weapon_difficulty and situation.wields(maneuver)
+    fixed = options.difficulty or (situation.weapon.difficulty if armed else None)
 
     ways = maneuvers.ways(book, draft, maneuver)
-    specialties = [x.FALSE if measure == "pool" else _specialty(name, scene, way, draft) for way in ways]
+    specialties = [x.FALSE if measure == "pool" else _specialty(name, situation, way, draft) for way in ways]
     alike = measure == "pool" or (len({way.difficulty for way in ways}) == 1 and len(set(specialties)) == 1)
     if alike and (by_level or not among_others):
         # The largest pool is the best way, and that is the maneuver's level.
@@ -120,28 +121,28 @@ def of_maneuver(
         known = tuple(each.value if isinstance(each, x.Const) else None for each in arguments)
         function = replace(odds, difficulty=difficulty, modifier=modifier, actions=actions, known=known)
         varying = tuple(each for each, value in zip(arguments, known, strict=True) if value is None)
-        outcomes.append(Outcome(label, function, varying, _doubts(scene, maneuver, way, odds)))
+        outcomes.append(Outcome(label, function, varying, _doubts(situation, maneuver, way, odds)))
     return outcomes
 
 
-def _circumstances(scene: Scene, maneuver: e.Maneuver, measure: str, draft: Draft) -> tuple[Expr, Expr, Expr]:
-    """The dice and the difficulty that the scene adds, and the condition on which the roll can be made."""
-    book, options = scene.book, scene.options
+def _circumstances(situation: Situation, maneuver: e.Maneuver, measure: str, draft: Draft) -> tuple[Expr, Expr, Expr]:
+    """The dice and the difficulty that the situation adds, and the condition on which the roll can be made."""
+    book, options = situation.book, situation.options
     more_dice: Expr = x.ZERO
     harder: Expr = x.Const(min(options.opponents - 1, book.combat.most_for_opponents))
     conditions = []
-    for circumstance in scene.circumstances:
+    for circumstance in situation.circumstances:
         option, effect = circumstance.option, circumstance.effect
         applies = _applies(option, draft)
         more_dice += applies * effect.dice
         harder += applies * effect.difficulty
-        conditions.append(requirement(option, draft))
+        conditions.append(condition_of(option.requires, draft))
     if options.aim:
-        aimed = x.lowest(options.aim, draft.level("Aiming")) + book.combat.scope_dice * scene.weapon.scope
+        aimed = x.lowest(options.aim, draft.level("Aiming")) + book.combat.scope_dice * situation.weapon.scope
         more_dice += x.highest(aimed, 0)
-    if maneuver.throws and scene.opponent.dexterity and (maneuver.role == "attack" or measure == "damage"):
+    if maneuver.throws and situation.opponent.dexterity and (maneuver.role == "attack" or measure == "damage"):
         rolled = maneuvers.ways(book, draft, maneuver)[0].ratings
-        conditions.append(x.at_least(x.total(map(draft.level, rolled)), scene.opponent.dexterity))
+        conditions.append(x.at_least(x.total(map(draft.level, rolled)), situation.opponent.dexterity))
     return more_dice, harder, x.all_of(conditions)
 
 
@@ -149,8 +150,8 @@ def _applies(option: e.Option, draft: Draft) -> Expr:
     return x.negation(formula.parse(option.unless).condition(draft)) if option.unless else x.TRUE
 
 
-def _odds(scene: Scene, maneuver: e.Maneuver, measure: str) -> Odds:
-    rules, options = scene.book.dice, scene.options
+def _odds(situation: Situation, maneuver: e.Maneuver, measure: str) -> Odds:
+    rules, options = situation.book.dice, situation.options
     defends = maneuver.role == "defense"
     # A defense has done its work after the first roll; only its damage waits for a second one.
     second = None if defends and measure != "damage" else maneuver.second_difficulty
@@ -158,44 +159,44 @@ def _odds(scene: Scene, maneuver: e.Maneuver, measure: str) -> Odds:
     odds = Odds(measure, 0, (rules.lowest_difficulty, rules.highest_difficulty), options.willpower, contest)
     if measure in ("chance", "pool"):
         return odds
-    contest = replace(contest, opposition=scene.opposition(maneuver), countered=maneuver.countered)
-    disarming = scene.number("opponentstrength") + 1 if maneuver.disarms else None
+    contest = replace(contest, opposition=situation.opposition(maneuver), countered=maneuver.countered)
+    disarming = situation.number("opponentstrength") + 1 if maneuver.disarms else None
     if measure == "hit":
         usual = disarming or (0 if defends else 1)
         margin = options.successes if "successes" in options.model_fields_set else usual
         return replace(odds, contest=replace(contest, margin=margin))
     share = Fraction(1)
     if maneuver.footing_difficulty:
-        share -= dice.chance(dice.Pool(scene.number("opponentdexterity"), maneuver.footing_difficulty))
+        share -= dice.chance(dice.Pool(situation.number("opponentdexterity"), maneuver.footing_difficulty))
     contest = replace(contest, margin=max(contest.margin, maneuver.damage_margin), too_many=disarming)
-    wound = scene.wound(scene.damage_type(maneuver))
+    wound = situation.wound(situation.damage_type(maneuver))
     return replace(odds, contest=contest, wound=wound, extra_dice=maneuver.extra_dice, share=share)
 
 
-def _damage_dice(name: str, scene: Scene, maneuver: e.Maneuver, draft: Draft) -> Expr:
-    if "weapon" in damage_words(maneuver) and maneuver.weapons and not scene.wields(maneuver):
+def _damage_dice(name: str, situation: Situation, maneuver: e.Maneuver, draft: Draft) -> Expr:
+    if "weapon" in damage_words(maneuver) and maneuver.weapons and not situation.wields(maneuver):
         raise Mistake(
-            f"has a weapon of the kind {scene.weapon.kind}, but {name} needs {' or '.join(maneuver.weapons)}. "
+            f"has a weapon of the kind {situation.weapon.kind}, but {name} needs {' or '.join(maneuver.weapons)}. "
             "Give the entry a weapon of its own, as in weapon = { kind = ..., damage = ... }."
         )
-    rules = scene.book.combat
-    total = formula.parse(maneuver.damage).value(_DamageWords(scene, draft))
-    total += min(scene.options.rush // rules.rush_yards_per_die, rules.most_rush_dice)
-    for circumstance in scene.circumstances:
+    rules = situation.book.combat
+    total = formula.parse(maneuver.damage).value(_DamageWords(situation, draft))
+    total += min(situation.options.rush // rules.rush_yards_per_die, rules.most_rush_dice)
+    for circumstance in situation.circumstances:
         effect = circumstance.effect
-        added = effect.undead_damage if scene.undead and effect.undead_damage is not None else effect.damage
+        added = effect.undead_damage if situation.undead and effect.undead_damage is not None else effect.damage
         total += _applies(circumstance.option, draft) * added
     return total
 
 
-def _specialty(name: str, scene: Scene, way: Way, draft: Draft) -> Expr:
+def _specialty(name: str, situation: Situation, way: Way, draft: Draft) -> Expr:
     """The condition that 10s count twice."""
-    book, maneuver = scene.book, scene.book.things[name]
+    book, maneuver = situation.book, situation.book.things[name]
     assert isinstance(maneuver, e.Maneuver)
-    if scene.options.specialty is not None:
+    if situation.options.specialty is not None:
         rated = [rating for rating in way.ratings if book.homes[rating] in ("attributes", "abilities")]
         high_enough = (x.at_least(draft.level(rating), book.dice.specialty_rating) for rating in rated)
-        return x.any_of(high_enough) if scene.options.specialty else x.FALSE
+        return x.any_of(high_enough) if situation.options.specialty else x.FALSE
     subjects = {fold(subject) for subject in (name, *maneuver.specialties)}
     return x.any_of(
         x.Has(other)
@@ -206,49 +207,51 @@ def _specialty(name: str, scene: Scene, way: Way, draft: Draft) -> Expr:
     )
 
 
-def _doubts(scene: Scene, maneuver: e.Maneuver, way: Way, odds: Odds) -> str:
-    book = scene.book
-    doubts = [maneuver.unconfirmed, *(circumstance.option.unconfirmed for circumstance in scene.circumstances)]
+def _doubts(situation: Situation, maneuver: e.Maneuver, way: Way, odds: Odds) -> str:
+    book = situation.book
+    doubts = [maneuver.unconfirmed, *(circumstance.option.unconfirmed for circumstance in situation.circumstances)]
     if way.untrained:
         doubts.append(book.untrained.unconfirmed)
     if odds.wound or odds.contest.opposition.dice:
         doubts.append(book.damage.unconfirmed)
-    return "; ".join(filter(None, doubts))
+    return joined(doubts)
 
 
-def attacks(book: Rulebook, scene: Scene) -> list[str]:
-    """The maneuvers that "Best Attack" chooses from: those that deal damage and that the scene allows."""
-    if scene.weapon.kind is None and scene.weapon.damage is not None:
+def attacks(book: Rulebook, situation: Situation) -> list[str]:
+    """The maneuvers that "Best Attack" chooses from: those that deal damage and that the situation allows."""
+    if situation.weapon.kind is None and situation.weapon.damage is not None:
         raise Mistake(
             "needs to know which maneuvers the weapon allows. Give [weapon] a kind: "
             "melee, pistol, firearm, automatic, thrown or bow."
         )
-    if scene.weapon.kind:
-        scene.number("weapon")
+    if situation.weapon.kind:
+        situation.number("weapon")
     found = [
         name
         for name, maneuver in book.things.items()
         if isinstance(maneuver, e.Maneuver)
-        and can_strike(name, scene)
+        and can_strike(name, situation)
         and book.offers(name)
         and not (maneuver.banned or maneuver.disarms)
-        and (scene.options.setup or not maneuver.setup)
-        and (not maneuver.weapons or scene.weapon.kind in maneuver.weapons)
-        and (scene.options.targets > 1 or not maneuver.strafes)
-        and not any(scene.misfits(maneuver))
+        and (situation.options.setup or not maneuver.setup)
+        and (not maneuver.weapons or situation.weapon.kind in maneuver.weapons)
+        and (situation.options.targets > 1 or not maneuver.strafes)
+        and not any(situation.misfits(maneuver))
     ]
     if not found:
         raise Mistake("has no attack that fits all its keys and its weapon. Remove a key, or add a [weapon].")
     return found
 
 
-def can_strike(name: str, scene: Scene) -> bool:
-    """Whether it is an attack whose damage the scene has the numbers for."""
-    maneuver = scene.book.things[name]
+def can_strike(name: str, situation: Situation) -> bool:
+    """Whether it is an attack whose damage the situation has the numbers for."""
+    maneuver = situation.book.things[name]
     if not (isinstance(maneuver, e.Maneuver) and maneuver.role == "attack" and maneuver.damage):
         return False
     words = damage_words(maneuver)
-    return all(map(scene.knows, words)) and ("weapon" not in words or not maneuver.weapons or scene.wields(maneuver))
+    return all(map(situation.knows, words)) and (
+        "weapon" not in words or not maneuver.weapons or situation.wields(maneuver)
+    )
 
 
 def best(label: str, ways: list[Outcome]) -> Outcome:

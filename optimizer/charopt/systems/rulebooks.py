@@ -1,0 +1,47 @@
+"""The steps that each game's rulebook takes to read a catalog."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from charopt.errors import Mistake, Mistakes
+from charopt.formats.catalog import Catalog, E, Entry
+from charopt.formats.names import Names, listing, suggestion
+
+
+def read_section(catalog: Catalog, section: str, model: type[E], mistakes: Mistakes) -> dict[str, E]:
+    """Every entry of a section; none if any is wrong, which `mistakes` then says."""
+    with mistakes.at(section):
+        return catalog.section(section, model)
+    return {}
+
+
+def check_settings(catalog: Catalog, models: Mapping[str, type[Entry]], what: str, mistakes: Mistakes) -> None:
+    """Add to `mistakes` each entry of `[settings]` that is wrong, or is not `what`: "a d00Lite setting"."""
+    known = Names(what, models)
+    for name in catalog.names("settings"):
+        with mistakes.at(catalog.place("settings", name)):
+            if (model := known.get(name)) is None:
+                cure = suggestion(name, models, f"The settings are {listing(models, 'and')}.")
+                raise Mistake(f"is not {what}. {cure}")
+            catalog.entry("settings", name, model)
+
+
+def spellings(entries: Mapping[str, Entry]) -> dict[str, str]:
+    """Each alias and each name, with the name that it stands for. A name wins over an alias."""
+    aliases = {alias: name for name, entry in entries.items() for alias in entry.aliases}
+    return aliases | {name: name for name in entries}
+
+
+def section_names(catalog: Catalog, section: str, what: str) -> Names[str]:
+    """The entries of a section under their names and aliases, without the cost of checking each."""
+    entries = catalog.sections.get(section, {})
+    return Names(what, {each: name for name, raw in entries.items() for each in (*raw.get("aliases", ()), name)})
+
+
+@contextmanager
+def introduced(words: str) -> Iterator[None]:
+    """Put words such as `names "Rapeir", which` before any `Mistake` that the block raises."""
+    try:
+        yield
+    except Mistake as mistake:
+        raise Mistake(f"{words} {mistake}") from None
