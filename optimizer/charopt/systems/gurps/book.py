@@ -18,6 +18,7 @@ from charopt.systems.gurps.definitions import (
     Bonus,
     DefenseDef,
     Definition,
+    InFamily,
     Requirement,
     Selector,
     SkillDef,
@@ -84,7 +85,7 @@ class Book:
         text = _with_specialty(text, same)
         head, inner = split(text)
         if found := self.attributes.get(text):
-            return lambda subject: subject.kind == "attribute" and subject.name == found
+            return InFamily(fold(found), lambda subject: subject.kind == "attribute" and subject.name == found)
         for kind, families in (("skill", self.skills), ("advantage", self.advantages)):
             if parts := families.parts(text):
                 return _family_selector(kind, *parts)
@@ -258,12 +259,12 @@ def _with_specialty(text: str, specialty: str) -> str:
 
 
 def _family_selector(kind: str, family: str, text: str) -> Selector:
-    name, wanted = fold(family), fold(text)
+    wanted = fold(text)
 
     def selects(subject: Subject) -> bool:
-        if subject.kind != kind or fold(subject.name) != name:
+        if subject.kind != kind:
             return False
         specialties: Iterable[str] = (subject.specialty, subject.optional_specialty)
         return not wanted or wanted in map(fold, (*specialties, ",".join(specialties)))
 
-    return selects
+    return InFamily(fold(family), selects)

@@ -8,16 +8,18 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
 from charopt.core.problem import Default, Facts, Skill, Trait
+from charopt.formats.names import fold
 from charopt.systems.draft import Draft
 
 POINTS = "points"
+ENCUMBRANCE, SKILL_ENCUMBRANCE = "Encumbrance", "Encumbrance for skills"
 ANY_POINTS = range(2001)
 FIRST_LEVEL = {"E": 0, "A": -1, "H": -2, "VH": -3, "W": -3}
 """What the first step buys, relative to the attribute, by difficulty (B170, B175)."""
@@ -46,6 +48,18 @@ class Subject:
 
 
 Selector = Callable[[Subject], bool]
+
+
+@dataclass(frozen=True)
+class InFamily:
+    """A selector that only takes subjects of one name, so that a scope need not try it on the others."""
+
+    family: str
+    """`Subject.name`, folded."""
+    test: Selector
+
+    def __call__(self, subject: Subject) -> bool:
+        return fold(subject.name) == self.family and self.test(subject)
 
 
 @dataclass(frozen=True)
@@ -108,6 +122,17 @@ class Definition(ABC):
         return Trait(self.name, kind, level, has, **(shared | more))
 
 
+class _Index:
+    def __init__(self, definitions: Iterable[Definition]) -> None:
+        self.families: dict[str, list[tuple[int, Definition]]] = {}
+        """By folded name, each with its place in the scope."""
+        self.givers: list[Definition] = []
+        for place, definition in enumerate(definitions):
+            self.families.setdefault(fold(definition.subject.name), []).append((place, definition))
+            if definition.bonuses:
+                self.givers.append(definition)
+
+
 @dataclass(frozen=True)
 class Scope:
     """The definitions of one request, while they are written into its draft. Also the vocabulary of formulas."""
@@ -117,15 +142,28 @@ class Scope:
     selector: Callable[[str], Selector]
     """What a name in a formula selects: `Riding` is any specialty of it."""
     skill_cap: int | None = None
+    _index: _Index | None = None
+
+    def indexed(self) -> Scope:
+        """The same scope, quicker to search. Its definitions may not change any more."""
+        return replace(self, _index=_Index(self.definitions.values()))
+
+    def candidates(self, *selectors: Selector) -> Iterable[Definition]:
+        """At least those that any of the selectors takes, in the order of the scope."""
+        families = [selector.family for selector in selectors if isinstance(selector, InFamily)]
+        if self._index is None or len(families) < len(selectors):
+            return self.definitions.values()
+        found = dict(item for family in families for item in self._index.families.get(family, ()))
+        return [found[place] for place in sorted(found)]
 
     def select(self, selector: Selector) -> list[Definition]:
-        return [definition for definition in self.definitions.values() if selector(definition.subject)]
+        return [definition for definition in self.candidates(selector) if selector(definition.subject)]
 
     def bonus(self, subject: Subject, scale: int = 1) -> Expr:
         """The sum of all bonuses to `subject`, in parts of `1 / scale`."""
         return x.weighted(
             (int(bonus.amount * scale), giver.strength(per_level=bonus.per_level))
-            for giver in self.definitions.values()
+            for giver in (self._index.givers if self._index else self.definitions.values())
             for bonus in giver.bonuses
             if bonus.applies_to(subject)
         )
@@ -221,9 +259,10 @@ class SkillDef(Definition):
         if self.difficulty == "W":
             return Skill(self.name, first, x.NOTHING, steps=WILDCARD_STEPS)
         floor = x.highest(*(x.lowest(x.Level(name), RULE_OF_20) + at for name, at in self.attribute_defaults))
+        own_family = InFamily(fold(self.subject.name), lambda _: True)
         defaults = tuple(
             Default(source.name, modifier)
-            for source in scope.definitions.values()
+            for source in scope.candidates(own_family, *(default.source for default in self.defaults))
             if isinstance(source, SkillDef) and (modifier := self.default_from(source)) is not None
         )
         return Skill(self.name, first, floor, defaults, SKILL_STEPS)

@@ -1,16 +1,18 @@
 """GURPS for the shared code: names to definitions, definitions to a draft."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from charopt.core import expr as x
 from charopt.core.expr import Expr
 from charopt.core.problem import Outcome, Problem
 from charopt.errors import Mistake
 from charopt.formats.catalog import Catalog
-from charopt.formats.gcs.documents import Sheet, read_sheet
 from charopt.formats.names import fold, unknown
 from charopt.formats.request import Request, Roll
 from charopt.formats.tables import validate
@@ -18,19 +20,21 @@ from charopt.systems.draft import Draft
 from charopt.systems.game import Game, Listing, level_outcome
 from charopt.systems.gurps import dice, house_rules, listings
 from charopt.systems.gurps.book import Book
-from charopt.systems.gurps.definitions import POINTS, Definition, Scope, SkillDef
+from charopt.systems.gurps.definitions import ENCUMBRANCE, POINTS, SKILL_ENCUMBRANCE, Definition, Scope, SkillDef
 from charopt.systems.gurps.entries import AttributeEntry, Campaign, CampaignEntry
-from charopt.systems.gurps.sheets import gear
-from charopt.systems.gurps.sheets.library import Library
-from charopt.systems.gurps.sheets.row_skills import RowTechnique
-from charopt.systems.gurps.sheets.setting import ENCUMBRANCE, SKILL_ENCUMBRANCE, tech_level_in
 from charopt.systems.gurps.stepping_stones import stepping_stones
 from charopt.systems.gurps.techniques.definitions import TechniqueDef
 from charopt.systems.gurps.techniques.rules import Techniques
 from charopt.systems.options import refuse_unknown
 
+if TYPE_CHECKING:
+    from charopt.formats.gcs.documents import Sheet
+    from charopt.systems.gurps.sheets.library import Library
+
 
 class Gurps(Game):
+    """The modules for GCS files are slow to import, so only a request that has such files loads them."""
+
     title = "GURPS"
     burdens = (ENCUMBRANCE, SKILL_ENCUMBRANCE)
     scope: Scope
@@ -42,26 +46,36 @@ class Gurps(Game):
         own = validate(Campaign, request.campaign, request.origin, "campaign")
         usual = catalog.entry("settings", "campaign", CampaignEntry)
         stated = {key: getattr(own, key) for key in own.model_fields_set}
-        sheet = sheet or (read_sheet(request.sheet) if request.sheet else None)
-        if not request.name:
-            name = sheet.name if sheet else " ".join(path.stem for path in request.templates)
-            self.request = replace(request, name=name)
-        if sheet and "tech_level" not in stated:
-            stated["tech_level"] = tech_level_in(sheet.tech_level, usual.tech_level)
+        self._sheet = sheet = sheet or _sheet_of(request)
+        if sheet:
+            from charopt.systems.gurps.sheets.setting import tech_level_in
+
+            self.request = replace(request, name=request.name or sheet.name)
+            stated.setdefault("tech_level", tech_level_in(sheet.tech_level, usual.tech_level))
         self.campaign: Campaign = usual.model_copy(update=stated | {"ranges": usual.ranges | own.ranges})
         self.book = Book(catalog, self.campaign, self.definition)
         self._definitions: dict[str, Definition] = {}
         attributes = catalog.section("attributes", AttributeEntry)
         self._standing = {name: None for name, entry in attributes.items() if entry.standing}
         house_rules.check_keys(self.book)
-        self.library = Library(self, sheet)
-        if self.library.character:
-            self._standing = dict.fromkeys(self.library.on_sheet)
+        lists = any(path.suffix.casefold() != ".toml" for path in request.catalogs)
+        templates = request.templates or request.placeholders or request.choices
+        self.files = self.library if sheet or lists or templates else None
+        """The library, if the request has anything for it."""
+        if self.files and self.files.character:
+            self._standing = dict.fromkeys(self.files.on_sheet)
         for name in self._requested():
             self.book.mention(name)
-            self.library.mention(name)
+            if self.files:
+                self.files.mention(name)
         self.techniques = Techniques(self)
         house_rules.check_names(self)
+
+    @cached_property
+    def library(self) -> Library:
+        from charopt.systems.gurps.sheets.library import Library
+
+        return Library(self, self._sheet)
 
     @property
     def in_play(self) -> bool:
@@ -70,25 +84,30 @@ class Gurps(Game):
     @property
     def budget(self) -> int | None:
         """A sheet's point total serves where the request gives none."""
-        sheet = self.library.setting.sheet
+        sheet = self.files.setting.sheet if self.files else None
         if self.request.budget is None and sheet and not self.in_play and "total_points" in sheet.raw:
             return math.floor(sheet.total_points)
         return self.request.budget
 
     def definition(self, name: str) -> Definition:
         """The trait of any spelling. Raises a `Mistake` that suggests the nearest names."""
-        if known := self._definitions.get(fold(name)) or self.library.find(name):
+        if known := self._definitions.get(fold(name)) or self._from_files(name):
             return known
         try:
-            found = self.book.find(name) or self.techniques.find(name) or self.library.fill(name)
+            found = self.book.find(name) or self.techniques.find(name) or self._filled(name)
         except Mistake:
-            if (found := self.library.fill(name)) is None:
+            if (found := self._filled(name)) is None:
                 raise
         if found is None:
-            raise unknown(
-                name, "a GURPS trait", (*self.library.names(), *self.book.spellings(), *self.techniques.names())
-            )
-        return self._definitions.setdefault(fold(found.name), self.library.find(found.name) or found)
+            in_files = self.files.names() if self.files else ()
+            raise unknown(name, "a GURPS trait", (*in_files, *self.book.spellings(), *self.techniques.names()))
+        return self._definitions.setdefault(fold(found.name), self._from_files(found.name) or found)
+
+    def _from_files(self, name: str) -> Definition | None:
+        return self.files.find(name) if self.files else None
+
+    def _filled(self, name: str) -> Definition | None:
+        return self.files.fill(name) if self.files else None
 
     def resolve(self, name: str) -> str:
         return self.definition(name).name
@@ -110,16 +129,19 @@ class Gurps(Game):
         draft.add_budget(POINTS, self.budget)
         definitions = {name: self.definition(name) for name in draft.scope}
         self.scope = Scope(draft, definitions, self.book.selector, self.campaign.skill_cap)
-        self.library.prepare(self.scope, definitions)
+        if self.files:
+            self.files.prepare(self.scope, definitions)
+        self.scope = self.scope.indexed()
         for definition in definitions.values():
             definition.add(self.scope)
-        self.library.finish(self.scope)
+        if self.files:
+            self.files.finish(self.scope)
 
     def as_it_stands(self, problem: Problem) -> Problem:
-        return self.library.as_it_stands(problem)
+        return self.files.as_it_stands(problem) if self.files else problem
 
     def benefits(self) -> Iterable[tuple[Expr, str]]:
-        return self.library.character.weapon_bonuses(self.scope) if self.library.character else ()
+        return self.files.character.weapon_bonuses(self.scope) if self.files and self.files.character else ()
 
     def outcome(self, name: str, roll: Roll, modifier: int, draft: Draft) -> Outcome:
         if own := self.techniques.outcome(name, roll, modifier, draft):
@@ -137,6 +159,8 @@ class Gurps(Game):
         return self.techniques.attacks(draft)
 
     def carried_weapons(self) -> Mapping[str, Mapping[str, Any]]:
+        from charopt.systems.gurps.sheets import gear
+
         return gear.carried_weapons(self.scope, self.catalog.names("damage_types"))
 
     def as_opponent(self, draft: Draft) -> Mapping[str, Expr]:
@@ -145,7 +169,8 @@ class Gurps(Game):
     def listings(self) -> Iterable[Listing]:
         yield from listings.listings(self.book)
         yield from self.techniques.listings()
-        yield from self.library.lists.listings()
+        if self.files:
+            yield from self.files.lists.listings()
 
     def surroundings(self, name: str) -> Request:
         request = super().surroundings(name)
@@ -154,6 +179,8 @@ class Gurps(Game):
 
     def difficulty(self, name: str) -> str:
         """The letters that a stat block gives a skill, a spell or a technique."""
+        from charopt.systems.gurps.sheets.row_skills import RowTechnique
+
         match self.definition(name):
             case SkillDef(difficulty=letters):
                 return "WC" if letters == "W" else letters
@@ -173,3 +200,11 @@ class Gurps(Game):
         for name, roll in rolls:
             yield from roll.best_of or (name,)
         yield from request.allow
+
+
+def _sheet_of(request: Request) -> Sheet | None:
+    if not request.sheet:
+        return None
+    from charopt.formats.gcs.documents import read_sheet
+
+    return read_sheet(request.sheet)

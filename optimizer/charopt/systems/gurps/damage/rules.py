@@ -38,7 +38,6 @@ from charopt.systems.rulebooks import section_names
 if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps
 
-OPTIONS = ("attack", "target")
 _BARE_HANDS = "DX"
 _PUNCH = "Punch"
 _FORMS = ("swing", "thrust")

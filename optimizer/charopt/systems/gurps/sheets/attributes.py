@@ -19,7 +19,9 @@ from charopt.formats.gcs.fields import decimal
 from charopt.formats.gcs.scripts import Ratio
 from charopt.formats.gcs.weights import Scales
 from charopt.systems.gurps.definitions import (
+    ENCUMBRANCE,
     POINTS,
+    SKILL_ENCUMBRANCE,
     AdvantageDef,
     AttributeDef,
     Definition,
@@ -32,7 +34,7 @@ from charopt.systems.gurps.entries import HIGHEST_LEVEL, Small
 from charopt.systems.gurps.sheets.features import SIZE, RowSubject, discount_on, name_of, strength_for
 from charopt.systems.gurps.sheets.row_skills import RowSkill, RowTechnique, leans_on, skills_named
 from charopt.systems.gurps.sheets.row_traits import FixedTrait
-from charopt.systems.gurps.sheets.setting import BASIC_LIFT, DODGE, ENCUMBRANCE, MOVE, SKILL_ENCUMBRANCE, Setting
+from charopt.systems.gurps.sheets.setting import BASIC_LIFT, DODGE, MOVE, Setting
 
 _QUARTERS = 4
 """A decimal attribute is bought in quarters, as Basic Speed is (B17)."""

@@ -22,7 +22,7 @@ from charopt.formats.gcs.documents import Sheet
 from charopt.formats.gcs.rows import Row, SkillRow, SpellRow, leaves, walk
 from charopt.formats.gcs.weights import Scales
 from charopt.formats.names import fold, listing, tidy
-from charopt.systems.gurps.definitions import Bonus, Definition, Scope, Subject
+from charopt.systems.gurps.definitions import SKILL_ENCUMBRANCE, Bonus, Definition, Scope, Subject
 from charopt.systems.gurps.sheets import attributes, row_traits, stored
 from charopt.systems.gurps.sheets.attributes import Body, EncumbranceEntry, Formulas
 from charopt.systems.gurps.sheets.converter import Converter, kind_of, written_name
@@ -31,7 +31,7 @@ from charopt.systems.gurps.sheets.lists import rows_of
 from charopt.systems.gurps.sheets.prerequisites import uncomputed
 from charopt.systems.gurps.sheets.row_skills import Candidate, RowSkill, RowTechnique
 from charopt.systems.gurps.sheets.row_traits import FixedTrait, RowTrait
-from charopt.systems.gurps.sheets.setting import DODGE, SKILL_ENCUMBRANCE
+from charopt.systems.gurps.sheets.setting import DODGE
 from charopt.systems.gurps.sheets.weapons import WeaponDef, earned, weapon_lines
 
 _DODGE = Subject("attribute", DODGE)

@@ -13,7 +13,7 @@ from charopt.formats.gcs.documents import Sheet, standard_attributes
 from charopt.formats.gcs.rows import Default, Prereq, SpellRow, TraitRow
 from charopt.formats.gcs.weights import Scales
 from charopt.formats.names import fold, listing, quoted, tidy
-from charopt.systems.gurps.definitions import Definition, Scope
+from charopt.systems.gurps.definitions import ENCUMBRANCE, Definition, Scope
 from charopt.systems.gurps.sheets.character import SheetCharacter
 from charopt.systems.gurps.sheets.converter import Buyable, Converter, default_name
 from charopt.systems.gurps.sheets.features import RowSubject, is_skill, spell_of
@@ -21,7 +21,7 @@ from charopt.systems.gurps.sheets.lists import Entry, Lists, read_lists
 from charopt.systems.gurps.sheets.prerequisites import in_force, is_trait, notes_of, uncomputed
 from charopt.systems.gurps.sheets.row_skills import bases_of
 from charopt.systems.gurps.sheets.row_traits import RowTrait
-from charopt.systems.gurps.sheets.setting import BASIC_LIFT, DODGE, ENCUMBRANCE, MOVE, Setting
+from charopt.systems.gurps.sheets.setting import BASIC_LIFT, DODGE, MOVE, Setting
 from charopt.systems.gurps.sheets.spell_counts import SpellCounts, is_named, needed
 from charopt.systems.gurps.templates.application import Application
 from charopt.systems.gurps.templates.picks import fixed_containers

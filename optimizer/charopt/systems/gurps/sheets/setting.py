@@ -9,10 +9,9 @@ from charopt.core.expr import Expr
 from charopt.formats.gcs.documents import Sheet
 from charopt.formats.gcs.fields import decimal
 from charopt.formats.gcs.rows import TraitRow
-from charopt.systems.gurps.definitions import AttributeDef, Scope
+from charopt.systems.gurps.definitions import SKILL_ENCUMBRANCE, AttributeDef, Scope
 
 DODGE, MOVE, BASIC_LIFT = "Dodge", "Move", "Basic Lift"
-ENCUMBRANCE, SKILL_ENCUMBRANCE = "Encumbrance", "Encumbrance for skills"
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ from charopt.core import expr as x
 from charopt.core.expr import Expr
 from charopt.formats.gcs.criteria import NumberTest
 from charopt.formats.gcs.rows import Default, Feature, Item, Row, TraitRow, Weapon
-from charopt.systems.gurps.definitions import Definition, Scope, SkillDef, Subject
+from charopt.systems.gurps.definitions import ENCUMBRANCE, Definition, Scope, SkillDef, Subject
 from charopt.systems.gurps.sheets.attributes import strength
 from charopt.systems.gurps.sheets.features import FeatureBonus, features_of, is_skill, tags_of
 from charopt.systems.gurps.sheets.prerequisites import meets
 from charopt.systems.gurps.sheets.row_skills import RowSkill, attribute_default, defense, level_of, sources
-from charopt.systems.gurps.sheets.setting import ENCUMBRANCE, Setting
+from charopt.systems.gurps.sheets.setting import Setting
 
 
 def relative_level(scope: Scope, skill: SkillDef) -> Expr:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from charopt.core import expr as x
@@ -15,13 +16,9 @@ from charopt.formats.names import quoted, split
 from charopt.formats.request import Roll
 from charopt.systems.draft import Draft
 from charopt.systems.game import Listing
-from charopt.systems.gurps.damage import rules as damage
 from charopt.systems.gurps.damage.weapons import Armory
 from charopt.systems.gurps.definitions import DefenseDef, Definition, SkillDef
 from charopt.systems.gurps.dice import Chance
-from charopt.systems.gurps.sheets import gear
-from charopt.systems.gurps.sheets.row_skills import RowTechnique
-from charopt.systems.gurps.sheets.weapons import WeaponDef
 from charopt.systems.gurps.techniques import house_rules
 from charopt.systems.gurps.techniques.book import TechniqueBook
 from charopt.systems.gurps.techniques.classes import Classes
@@ -33,9 +30,12 @@ from charopt.systems.gurps.techniques.targeted import TARGETED_ATTACK, TargetedA
 from charopt.systems.options import refuse_unknown
 
 if TYPE_CHECKING:
+    from charopt.systems.gurps.damage.rules import DamageRules
     from charopt.systems.gurps.game import Gurps
+    from charopt.systems.gurps.sheets.row_skills import RowTechnique
 
 _ROLL_OPTIONS = ("based_on", "penalty")
+_ATTACK_OPTIONS = ("attack", "target")
 
 
 class Techniques:
@@ -46,13 +46,18 @@ class Techniques:
         self._armory = Armory(game, self._classes)
         self._book = TechniqueBook(game, self._classes, self._armory)
         self._targeted = TargetedAttacks(game, self._classes, self._book)
-        self._damage = damage.DamageRules(game, self._classes, self._armory, self._targeted)
         house_rules.check(game, self._classes, list(game.catalog.house_rules))
         request = game.request
         for name in (*request.character, *request.goals, *request.limits, *request.allow):
             if len(parts := written_parts(name)) > 1:
                 for part in parts:
                     game.book.mention(part)
+
+    @cached_property
+    def _damage(self) -> DamageRules:
+        from charopt.systems.gurps.damage.rules import DamageRules
+
+        return DamageRules(self._game, self._classes, self._armory, self._targeted)
 
     def names(self) -> Iterable[str]:
         return self._game.catalog.names("techniques")
@@ -84,6 +89,10 @@ class Techniques:
     def _described(self, name: str) -> Definition:
         """A technique from a GCS file keeps its own numbers, and takes from the catalog what it does in a fight."""
         trait = self._game.definition(name)
+        if not self._game.files:
+            return trait
+        from charopt.systems.gurps.sheets.row_skills import RowTechnique
+
         if isinstance(trait, RowTechnique) and trait.subject.kind == "technique":
             with suppress(Mistake):
                 if isinstance(twin := self.find(trait.name), TechniqueDef) and twin.parent in self._parents(trait):
@@ -101,7 +110,7 @@ class Techniques:
         attack = roll.measure in ("damage", "hit")
         if not (attack or (roll.measure == "chance" and isinstance(trait, TechniqueDef | CombinationDef))):
             return None
-        known = (*_ROLL_OPTIONS, *damage.OPTIONS) if attack else _ROLL_OPTIONS
+        known = (*_ROLL_OPTIONS, *_ATTACK_OPTIONS) if attack else _ROLL_OPTIONS
         refuse_unknown(roll.options, known)
         level = self._effective(trait, roll, modifier)
         if attack:
@@ -151,6 +160,9 @@ class Techniques:
 
     def as_opponent(self, draft: Draft) -> Mapping[str, Expr]:
         """The best active defenses, leaving out those of skills known only at default. Only a sheet has armor."""
+        from charopt.systems.gurps.sheets import gear
+        from charopt.systems.gurps.sheets.weapons import WeaponDef
+
         parries: list[Expr] = []
         blocks: list[Expr] = []
         for name, trait in self._game.scope.definitions.items():
