@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from charopt.core import expr as x
 from charopt.errors import Mistake
@@ -49,6 +49,7 @@ class Book:
         self.skills = Families(catalog, "skills", SkillEntry, self._tagged_skill)
         self.advantages = Families(catalog, "advantages", AdvantageEntry, self._tagged_skill)
         self.attributes = section_names(catalog, "attributes", "an attribute")
+        self._selectors: dict[str, Selector] = {}
         self.mentioned: dict[str, Subject] = {}
         """The skills and advantages that the request names, if only as the base of a technique or a defense."""
         self.ranges = {fold(self.attributes.get(name) or name): each for name, each in campaign.ranges.items()}
@@ -83,6 +84,11 @@ class Book:
     def selector(self, text: str, same: str = "") -> Selector:
         """What a name in a formula, a default or a bonus stands for."""
         text = _with_specialty(text, same)
+        if text not in self._selectors:
+            self._selectors[text] = self._selector(text)
+        return self._selectors[text]
+
+    def _selector(self, text: str) -> Selector:
         head, inner = split(text)
         if found := self.attributes.get(text):
             return InFamily(fold(found), lambda subject: subject.kind == "attribute" and subject.name == found)
@@ -248,6 +254,7 @@ class Book:
         )
 
 
+@lru_cache(maxsize=4096)
 def tag_of(text: str) -> str:
     """`melee` from `melee skills`; empty for any other name."""
     tag, _, word = tidy(text).casefold().rpartition(" ")
