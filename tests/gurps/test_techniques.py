@@ -338,6 +338,12 @@ def house_rules(tmp_path, text):
     return [str(path)]
 
 
+def test_a_misspelt_setting_is_refused_and_not_passed_over(tmp_path):
+    catalogs = house_rules(tmp_path, "[settings.campain]\nskill_cap = 12")
+    with pytest.raises(charopt.RequestError, match=r'house.toml: settings.campain .* Did you mean "campaign"'):
+        charopt.check({"system": "gurps", "catalogs": catalogs})
+
+
 def test_a_house_rule_changes_one_base_and_adds_a_technique(tmp_path):
     text = """[techniques]
     Kicking = { bases = { DX = -3, Brawling = false } }

@@ -1,6 +1,6 @@
 """The steps that each game's rulebook takes to read a catalog."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from charopt.errors import Mistake, Mistakes
@@ -21,9 +21,14 @@ def check_settings(catalog: Catalog, models: Mapping[str, type[Entry]], what: st
     for name in catalog.names("settings"):
         with mistakes.at(catalog.place("settings", name)):
             if (model := known.get(name)) is None:
-                cure = suggestion(name, models, f"The settings are {listing(models, 'and')}.")
-                raise Mistake(f"is not {what}. {cure}")
+                raise unknown_setting(name, models, what)
             catalog.entry("settings", name, model)
+
+
+def unknown_setting(name: str, known: Iterable[str], what: str) -> Mistake:
+    known = list(known)
+    cure = suggestion(name, known, f"The settings are {listing(known, 'and')}.")
+    return Mistake(f"is not {what}. {cure}")
 
 
 def spellings(entries: Mapping[str, Entry]) -> dict[str, str]:

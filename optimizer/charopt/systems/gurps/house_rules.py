@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 from charopt.errors import Mistake, Mistakes
 from charopt.formats import formula
+from charopt.formats.catalog import built_in
 from charopt.formats.names import fold, split, suggestion, unknown
 from charopt.systems.gurps.book import DEFENSES, Book, tag_of
 from charopt.systems.gurps.definitions import AdvantageDef, AttributeDef
 from charopt.systems.gurps.entries import AdvantageEntry, AttributeEntry, FamilyEntry, Range, SkillEntry
 from charopt.systems.gurps.families import Member
+from charopt.systems.rulebooks import unknown_setting
 
 if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps
@@ -20,10 +22,13 @@ _MODELS: dict[str, type[FamilyEntry]] = {"skills": SkillEntry, "advantages": Adv
 
 
 def check_keys(book: Book) -> None:
-    """Raises `RequestError` for the user's skills and advantages that are malformed or incomplete."""
+    """Raises `RequestError` for the user's malformed or incomplete skills and advantages, and unknown settings."""
     catalog, mistakes = book.catalog, Mistakes()
+    settings = built_in("gurps").names("settings")
     for section, name in catalog.house_rules:
-        if section in _MODELS:
+        if section == "settings" and name not in settings:
+            mistakes.add(catalog.place(section, name), str(unknown_setting(name, settings, "a GURPS setting")))
+        elif section in _MODELS:
             with mistakes.at(catalog.place(section, name)):
                 catalog.entry(section, name, _MODELS[section])
     mistakes.raise_any()
