@@ -296,11 +296,13 @@ class SheetWriter:
         return skill_bonus(name_of(subject), "") | {"specialization": exactly(specialties_of(subject)[0])}
 
     def set_total(self, spent: int, unspent: int | None) -> None:
-        """The point total is the budget. Earned points come on top of what the sheet had spent."""
+        """The point total is the budget. Earned points come on top of what the sheet had spent, or of a lower total."""
         sheet = self.library.setting.sheet
         had = sheet.total_points if sheet else Fraction()
         total = spent + (unspent or 0)
-        earned = spent != self.values.spent[POINTS]
+        earned = self.game.in_play
+        if earned and sheet and "total_points" in sheet.raw:  # an old overspend stays one
+            total -= max(spent - self.values.spent[POINTS] - math.floor(had), 0)
         if not self.is_new and (total == math.floor(had) or ((earned or unspent is None) and total < had)):
             return
         self.data["total_points"] = total
