@@ -105,7 +105,12 @@ def reports(command: Callable[..., Result | Builds]) -> Callable[..., None]:
             result = command(**arguments, progress=progress)
         try:
             for path in outputs:
-                result.save(path, overwrite_input=overwrite_input)
+                from charopt.report.save import lacks_build
+
+                if lacks_build(result, path):  # no mistake of the user's, so the exit status stays that of the answer
+                    warn(f"{path}: was not written, since there is no build.")
+                else:
+                    result.save(path, overwrite_input=overwrite_input)
         finally:  # a file that cannot be written does not cost the user the answer
             if as_json:
                 show_json(result.to_dict())

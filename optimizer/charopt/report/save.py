@@ -28,6 +28,12 @@ def check_format(path: Path) -> None:
         raise RequestError(f"{path}: names no format that charopt writes. End it in {listing(known)}.")
 
 
+def lacks_build(result: Result | Builds, path: Path) -> bool:
+    """Whether the format holds only a build, and the result has none."""
+    builds = result.builds if isinstance(result, Builds) else (result,)
+    return path.suffix.casefold() in SINGLE_WRITERS and not any(each.traits for each in builds)
+
+
 def save(result: Result | Builds, path: str | os.PathLike[str], *, overwrite_input: bool = False) -> None:
     """Where a file holds one build, several go to `name-1`, `name-2` and so on, numbered as in the result."""
     path = Path(path)
