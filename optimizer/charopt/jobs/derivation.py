@@ -51,7 +51,8 @@ def levels(result: Result, evaluation: Evaluation, before: Build | None) -> list
             lacks = f"cannot be used{needs}" if not trait.purchase or needs else "not bought, and no default applies"
             found.append(entry | {"text": lacks, "parts": []})
         elif not isinstance(trait.level, x.Const) and not _is_switch(trait, evaluation):
-            parts = _Words(evaluation, start, trait).parts(trait.level, Fraction(1, trait.scale))
+            fixed = result._basis.assembly.game.fixed_bonuses(trait.name) if result._basis else ()
+            parts = _Words(evaluation, start, trait).parts(trait.level, Fraction(1, trait.scale), fixed)
             entry |= {"text": _sentence(parts), "parts": [{"amount": float(p.amount), "text": p.words} for p in parts]}
             found.append(entry | ({"cap": cap} if (cap := _cap(moves, evaluation, trait)) else {}))
     return found
@@ -66,7 +67,8 @@ def _cap(moves: Moves, now: Evaluation, trait: Trait) -> str:
     if not trait.purchase or not (now.has(trait.name) or now.cost(trait.name)):
         return ""
     if (rank := moves.rank_above(now, trait)) is None:
-        return "It can be bought no higher."
+        fixed = len(now.problem.purchases[trait.purchase].values) == 1
+        return "" if fixed else "It can be bought no higher."
     already = {rule.condition for rule in faults(now)}
     higher = moves.at(now, {trait.purchase: rank})
     broken = (rule for rule in moves.real_faults(higher) if rule.condition not in already)
@@ -102,9 +104,17 @@ class _Words:
     def __init__(self, evaluation: Evaluation, start: Evaluation, trait: Trait) -> None:
         self.evaluation, self.start, self.problem, self.trait = evaluation, start, evaluation.problem, trait
 
-    def parts(self, expr: Expr, factor: Fraction = Fraction(1)) -> list[Part]:
-        """The terms of `factor` times a formula that has a value. Plain numbers are gathered into one."""
+    def parts(
+        self, expr: Expr, factor: Fraction = Fraction(1), fixed: Iterable[tuple[Fraction, str]] = ()
+    ) -> list[Part]:
+        """The terms of `factor` times a formula that has a value.
+
+        Plain numbers are gathered into one, but for the `fixed` bonuses among them, which go by their givers.
+        """
         terms = list(self._terms(expr, factor))
+        if any(part.constant and part.amount for part in terms):
+            for amount, giver in fixed:
+                terms += [_given(amount, giver), Part(-amount, "", constant=True)]
         named = _merged(part for part in terms if not part.constant)
         if not (rest := sum((part.amount for part in terms if part.constant), Fraction(0))):
             return named
@@ -182,8 +192,9 @@ class _Words:
         """Where a rating is bought or comes free, whichever is higher, only what is above the free one was bought."""
         others = [option for option in options if option != x.Rank(self.trait.purchase or "")]
         if len(others) == 1 < len(options) and (free := self.evaluation.value(others[0])) is not None:
-            yield from self._terms(others[0], factor)
-            yield from self._bought(factor * (self.evaluation.number(expr) - free))
+            start = self.problem.purchases[self.trait.purchase or ""].start
+            yield from self._terms(others[0] if free >= start else x.Const(start), factor)
+            yield from self._bought(factor * (self.evaluation.number(expr) - max(free, start)))
         else:
             yield from self._terms(self._winner(expr, options), factor)
 

@@ -40,7 +40,7 @@ def _derivation(level: Mapping[str, Any]) -> str:
 
 def _step(margin: Mapping[str, Any]) -> str:
     name, ends = margin["name"], (margin["from"] or 0, margin["to"] or 0)
-    if margin["whole"]:
+    if margin["whole"] and not min(ends):
         return name if max(ends) <= 1 else f"{name} at {number(max(ends))}"
     return f"{name} from {number(min(ends))} to {number(max(ends))}"
 

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from charopt.core.expr import Expr, Level
@@ -124,6 +125,10 @@ class Game(ABC):
 
     def benefits(self) -> Iterable[tuple[Expr, str]]:
         """What a respec has to keep beside the levels, each with its name. Ask after `define`."""
+        return ()
+
+    def fixed_bonuses(self, name: str) -> Iterable[tuple[Fraction, str]]:
+        """The bonuses that are plain numbers in a trait's level, each with what gives it. Ask after `define`."""
         return ()
 
     def surroundings(self, name: str) -> Request:

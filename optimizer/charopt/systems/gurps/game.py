@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -139,6 +140,13 @@ class Gurps(Game):
 
     def as_it_stands(self, problem: Problem) -> Problem:
         return self.files.as_it_stands(problem) if self.files else problem
+
+    def fixed_bonuses(self, name: str) -> Iterable[tuple[Fraction, str]]:
+        if definition := self.scope.definitions.get(name):
+            for giver in self.scope.definitions.values():
+                for bonus in (each for each in giver.bonuses if each.applies_to(definition.subject)):
+                    if isinstance(strength := giver.strength(per_level=bonus.per_level), x.Const):
+                        yield Fraction(bonus.amount * (strength.value or 0)), giver.name
 
     def benefits(self) -> Iterable[tuple[Expr, str]]:
         return self.files.character.weapon_bonuses(self.scope) if self.files and self.files.character else ()
