@@ -16,6 +16,7 @@ from charopt.formats.tables import key_of, validate
 
 T = TypeVar("T")
 Source = str | os.PathLike[str] | Mapping[str, Any]
+GCS_LISTS = (".skl", ".adq", ".spl")
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,8 @@ def read(source: Source | Request) -> Request:
             return Request(str(path), "gurps", sheet=path)
         case ".gct":
             return Request(str(path), "gurps", templates=(path,))
+        case suffix if suffix in GCS_LISTS:
+            raise RequestError(f'{path}: is a GCS list, not a request. Name it in one: catalogs = ["{path.name}"].')
         case _:
             return from_mapping(read_toml(path), path)
 

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from charopt.errors import Mistake, RequestError
+from charopt.errors import Mistake, Mistakes, RequestError
 from charopt.formats.names import fold, listing, quoted, split, suggestion
 from charopt.formats.request import from_mapping
 from charopt.systems.assemble import open_game
 from charopt.systems.game import Game, Listing
+from charopt.systems.registry import game_class
 
 
 def catalog(
@@ -23,6 +24,10 @@ def catalog(
 
     `kind` keeps one kind, `search` those that have each of its words anywhere, and `name` the entry of one trait.
     """
+    mistakes = Mistakes()
+    with mistakes.at(quoted(system)):
+        game_class(fold(system))
+    mistakes.raise_any()
     request, game = open_game(from_mapping({"system": system, "catalogs": [os.fspath(path) for path in catalogs]}))
     if request.mistakes:
         raise RequestError(*request.mistakes)

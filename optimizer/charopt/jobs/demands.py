@@ -68,7 +68,8 @@ class Setting(Demand):
 def budget(assembly: Assembly) -> Iterator[Budget]:
     currency, amount = assembly.problem.currencies[0], assembly.game.budget
     if currency.available is not None and amount is not None:
-        default = ", the game's default" if assembly.request.budget is None else ""
+        origin = "the sheet's point total" if assembly.request.sheet else "the game's default"
+        default = f", {origin}" if assembly.request.budget is None else ""
         yield Budget(("budget",), f"The budget is {amounts({currency.name: amount})}{default}.", amount)
 
 

@@ -110,7 +110,9 @@ def _notes(assembly: Assembly, evaluation: Evaluation) -> list[str]:
         if way.unconfirmed and way.label not in (names := doubts.setdefault(way.unconfirmed, [])):
             names.append(way.label)
     parts = [f"{doubt} ({listing(n, 'and') if len(n) < 4 else f'{n[0]} and others'})" for doubt, n in doubts.items()]
-    parts += [doubt for condition, doubt in assembly.draft.leanings if evaluation.value(condition)]
+    parts += [
+        doubt for condition, doubt in assembly.draft.leanings if doubt not in doubts and evaluation.value(condition)
+    ]
     if parts:
         notes.append(f"This leans on unconfirmed numbers: {'; '.join(dict.fromkeys(parts))}.")
     return notes

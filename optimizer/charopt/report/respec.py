@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from charopt.report.document import Block, Line, Table, currency_name, number
+from charopt.report.document import Block, Line, Table, amounts, currency_name, number
 from charopt.result import Result
 
 _COLUMNS = ("Trait", "Level before", "Level after", "Cost before", "Cost after", "Default")
@@ -23,6 +23,8 @@ def blocks(result: Result) -> Iterator[Block]:
         )
     elif saved < 0:
         yield Line(f"Meeting the rules and limits takes {-saved} more {currency}.", "warning")
+    elif summary["changes"]:
+        yield Line(f"No {currency} saved. The changes meet a rule or limit, or cost less in another pool.", "warning")
     elif result.status == "optimal":
         yield Line("No cheaper build keeps every level.")
     else:
@@ -31,7 +33,9 @@ def blocks(result: Result) -> Iterator[Block]:
 
 def _row(change: Mapping[str, Any], currency: str) -> list[str]:
     before, after = change["before"], change["after"]
-    paid = before["cost"] or after["cost"]
-    costs = (str(side["cost"].get(currency, 0)) if paid else "" for side in (before, after))
+    paid = {*before["cost"], *after["cost"]}
+    costs = [str(side["cost"].get(currency, 0)) if paid else "" for side in (before, after)]
+    if paid - {currency}:
+        costs = [amounts(side["cost"]) or "0" for side in (before, after)]
     default = "" if before["default"] == after["default"] else after["default"] or "none"
     return [change["name"], number(before["level"]), number(after["level"]), *costs, default]

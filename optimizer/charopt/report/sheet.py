@@ -62,6 +62,8 @@ def level_text(trait: TraitResult, result: Result) -> str:
     """The level, or yes and no for what is only had or not."""
     if trait.kind == "custom":
         return ""
+    if trait.kind == "priority" and trait.remarks:  # players know it by its letter
+        return trait.remarks[0].removeprefix("priority ")
     if result._basis and trait.level in (0, 1):
         problem = result._basis.assembly.problem
         rule = problem.traits[trait.name]

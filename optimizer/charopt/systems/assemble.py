@@ -14,7 +14,7 @@ from charopt.errors import Mistake, Mistakes, RequestError
 from charopt.formats import catalog as catalogs
 from charopt.formats.files import read_toml
 from charopt.formats.names import tidy
-from charopt.formats.request import Holding, Limit, Request, read
+from charopt.formats.request import GCS_LISTS, Holding, Limit, Request, read
 from charopt.systems import house_rules
 from charopt.systems.character import Character, read_character
 from charopt.systems.draft import Draft
@@ -25,8 +25,6 @@ from charopt.systems.registry import game_class
 
 if TYPE_CHECKING:
     import networkx as nx
-
-GCS_LISTS = (".skl", ".adq", ".spl")
 
 
 @dataclass(frozen=True)

@@ -169,7 +169,7 @@ class Matchup:
         numbers, rows = tuple(self.npc.as_opponent(npc).items()), []
         for place, member in enumerate(self.party):
             row: dict[str, Any] = {"name": member.name}
-            for measure in MEASURES:
+            for measure in reversed(MEASURES):
                 sides = {
                     measure: [(npc.worth(way), way.label) for way in self._blows[member.name, measure]],
                     f"their_{measure}": [
@@ -177,7 +177,10 @@ class Matchup:
                     ],
                 }
                 for key, blows in sides.items():
-                    worth, attack = max(blows, key=lambda blow: blow[0], default=(Fraction(0), ""))
+                    # Of equally sure attacks, the hardest is the one that would be used.
+                    hardest = row.get(f"{key.removesuffix(measure)}damage_with")
+                    ranked = [(worth, attack == hardest, attack) for worth, attack in blows]
+                    worth, _, attack = max(ranked, key=lambda blow: blow[:2], default=(Fraction(0), False, ""))
                     row |= {key: float(worth), f"{key}_with": attack if worth else None}
             rows.append(row)
         return rows
