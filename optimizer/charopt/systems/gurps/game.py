@@ -20,9 +20,9 @@ from charopt.formats.tables import validate
 from charopt.systems.draft import Draft
 from charopt.systems.game import Game, Listing, level_outcome
 from charopt.systems.gurps import dice, house_rules, listings
-from charopt.systems.gurps.book import Book
 from charopt.systems.gurps.definitions import ENCUMBRANCE, POINTS, SKILL_ENCUMBRANCE, Definition, Scope, SkillDef
 from charopt.systems.gurps.entries import AttributeEntry, Campaign, CampaignEntry
+from charopt.systems.gurps.rulebook import Rulebook
 from charopt.systems.gurps.stepping_stones import stepping_stones
 from charopt.systems.gurps.techniques.definitions import TechniqueDef
 from charopt.systems.gurps.techniques.rules import Techniques
@@ -54,7 +54,7 @@ class Gurps(Game):
             self.request = replace(request, name=request.name or sheet.name)
             stated.setdefault("tech_level", tech_level_in(sheet.tech_level, usual.tech_level))
         self.campaign: Campaign = usual.model_copy(update=stated | {"ranges": usual.ranges | own.ranges})
-        self.book = Book(catalog, self.campaign, self.definition)
+        self.book = Rulebook(catalog, self.campaign, self.definition)
         self._definitions: dict[str, Definition] = {}
         attributes = catalog.section("attributes", AttributeEntry)
         self._standing = {name: None for name, entry in attributes.items() if entry.standing}

@@ -9,10 +9,10 @@ from charopt.errors import Mistake, Mistakes
 from charopt.formats import formula
 from charopt.formats.catalog import built_in
 from charopt.formats.names import fold, split, suggestion, unknown
-from charopt.systems.gurps.book import DEFENSES, Book, tag_of
 from charopt.systems.gurps.definitions import AdvantageDef, AttributeDef
 from charopt.systems.gurps.entries import AdvantageEntry, AttributeEntry, FamilyEntry, Range, SkillEntry
 from charopt.systems.gurps.families import Member
+from charopt.systems.gurps.rulebook import DEFENSES, Rulebook, tag_of
 from charopt.systems.rulebooks import unknown_setting
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _MODELS: dict[str, type[FamilyEntry]] = {"skills": SkillEntry, "advantages": AdvantageEntry}
 
 
-def check_keys(book: Book) -> None:
+def check_keys(book: Rulebook) -> None:
     """Raises `RequestError` for the user's malformed or incomplete skills and advantages, and unknown settings."""
     catalog, mistakes = book.catalog, Mistakes()
     settings = built_in("gurps").names("settings")
@@ -39,7 +39,7 @@ def check_keys(book: Book) -> None:
     mistakes.raise_any()
 
 
-def _check_complete(book: Book, section: str, name: str) -> None:
+def _check_complete(book: Rulebook, section: str, name: str) -> None:
     family, specialty = split(name)
     own, other = (book.skills, book.advantages) if section == "skills" else (book.advantages, book.skills)
     if book.attributes.get(family) or fold(family) in DEFENSES:
@@ -74,7 +74,7 @@ def check_names(game: Gurps) -> None:
     mistakes.raise_any()
 
 
-def names_in(book: Book, section: str, name: str) -> Iterator[tuple[str, str]]:
+def names_in(book: Rulebook, section: str, name: str) -> Iterator[tuple[str, str]]:
     """Each name that the entry uses, with the key that it stands under. The shared code checks `requires`."""
     if section == "skills":
         skill = book.catalog.entry(section, name, SkillEntry)
@@ -93,7 +93,7 @@ def names_in(book: Book, section: str, name: str) -> Iterator[tuple[str, str]]:
 
 
 def check_name(game: Gurps, text: str) -> None:
-    """Raises a `Mistake` unless `text` is a trait, or one of the wider names that `Book` reads."""
+    """Raises a `Mistake` unless `text` is a trait, or one of the wider names that `Rulebook` reads."""
     book = game.book
     head, inner = split(text)
     parts = book.skills.parts(text) or book.advantages.parts(text)
@@ -109,7 +109,7 @@ def check_name(game: Gurps, text: str) -> None:
         game.definition(text)
 
 
-def _check_skill(book: Book, text: str) -> None:
+def _check_skill(book: Rulebook, text: str) -> None:
     if (parts := book.skills.parts(text)) is None:
         raise unknown(text, "a skill or an attribute", (*book.catalog.names("attributes"), *book.skills.spellings()))
     if parts[1]:

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from charopt.formats import formula
 from charopt.systems.formulas import in_words
 from charopt.systems.game import Listing
-from charopt.systems.gurps.book import Book
 from charopt.systems.gurps.definitions import SkillDef
 from charopt.systems.gurps.entries import AdvantageEntry, AttributeEntry, FamilyEntry
 from charopt.systems.gurps.families import Member
+from charopt.systems.gurps.rulebook import Rulebook
 from charopt.systems.listings import filled
 
 
-def listings(book: Book) -> Iterator[Listing]:
+def listings(book: Rulebook) -> Iterator[Listing]:
     for name, attribute in book.catalog.section("attributes", AttributeEntry).items():
         yield Listing(
             name, "derived" if attribute.cost is None else "attribute", _attribute(attribute), attribute.facts

@@ -11,7 +11,6 @@ from charopt.core.problem import Facts
 from charopt.errors import Mistake
 from charopt.formats.gcs.rows import Default, Row, SkillRow, SpellRow, TraitRow
 from charopt.formats.names import split, tidy
-from charopt.systems.gurps.book import Book
 from charopt.systems.gurps.definitions import (
     NO_REQUIREMENT,
     AdvantageDef,
@@ -20,6 +19,7 @@ from charopt.systems.gurps.definitions import (
     SkillDef,
     SkillDefault,
 )
+from charopt.systems.gurps.rulebook import Rulebook
 from charopt.systems.gurps.sheets.features import RowSubject, bonuses, is_skill
 from charopt.systems.gurps.sheets.prerequisites import Prerequisites, equipment_penalty
 from charopt.systems.gurps.sheets.row_skills import RowSkill, RowTechnique, bases_of, difficulty_of
@@ -50,7 +50,7 @@ def default_name(default: Default) -> str:
 
 @dataclass(frozen=True)
 class Converter:
-    book: Book
+    book: Rulebook
     setting: Setting
     providers: Callable[[Buyable], Iterator[str]]
     """The traits that may be bought to meet a row's prerequisites, or as the base of a technique."""

@@ -12,9 +12,9 @@ from charopt.core.expr import Expr
 from charopt.errors import Mistake
 from charopt.formats import formula
 from charopt.formats.names import Names, fold, listing, quoted, split, suggestion
-from charopt.systems.gurps.book import DEFENSES, tag_of
 from charopt.systems.gurps.damage.weapons import Armory, Weapon
 from charopt.systems.gurps.definitions import Definition, Requirement, Scope, SkillDef, Subject
+from charopt.systems.gurps.rulebook import DEFENSES, tag_of
 from charopt.systems.gurps.techniques.classes import Classes, narrowest_first
 from charopt.systems.gurps.techniques.definitions import Route, TechniqueDef, skill_of, trained
 from charopt.systems.gurps.techniques.entries import NO_MAXIMUM, GateEntry, TechniqueEntry, Terms

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from charopt.formats.names import fold, split
-from charopt.systems.gurps.book import Book, tag_of
 from charopt.systems.gurps.definitions import Definition, SkillDef
+from charopt.systems.gurps.rulebook import Rulebook, tag_of
 from charopt.systems.gurps.techniques.entries import ClassEntry
 from charopt.systems.rulebooks import section_names
 
@@ -17,7 +17,7 @@ def narrowest_first(keys: Iterable[str]) -> list[str]:
 class Classes:
     """`melee skills` are those tagged melee and the members of `[classes.melee]`. `DX skills` are based on DX."""
 
-    def __init__(self, book: Book) -> None:
+    def __init__(self, book: Rulebook) -> None:
         self._book = book
         self._classes = section_names(book.catalog, "classes", "a class of skills")
         self.techniques = section_names(book.catalog, "techniques", "a GURPS technique")

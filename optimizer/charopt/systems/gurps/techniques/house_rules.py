@@ -10,9 +10,9 @@ from charopt.formats.catalog import Entry
 from charopt.formats.names import fold, listing, quoted, split, unknown
 from charopt.formats.tables import validate
 from charopt.systems.formulas import names_in
-from charopt.systems.gurps.book import DEFENSES, tag_of
 from charopt.systems.gurps.damage import entries as damage
 from charopt.systems.gurps.damage.weapons import WEAPON_NUMBERS, UsualWeapon, Weapon
+from charopt.systems.gurps.rulebook import DEFENSES, tag_of
 from charopt.systems.gurps.techniques import entries
 from charopt.systems.gurps.techniques.classes import Classes
 from charopt.systems.rulebooks import section_names

@@ -16,7 +16,7 @@ from charopt.formats.names import fold, listing, quoted, suggestion
 from charopt.formats.request import Request
 from charopt.formats.request_schema import NameList, Points
 from charopt.formats.tables import Table, validate
-from charopt.systems.gurps.book import Book
+from charopt.systems.gurps.rulebook import Rulebook
 from charopt.systems.gurps.sheets.converter import written_name
 from charopt.systems.gurps.templates.prose import Amount
 from charopt.systems.gurps.writing.catalog_rows import attributes_of
@@ -119,7 +119,7 @@ def read_templates(request: Request, *, in_play: bool) -> list[Document]:
     return [template_from(each.raw, each.origin, general) for each in documents] if request.placeholders else documents
 
 
-def starting_sheet(sheet: Sheet | None, templates: list[Document], book: Book) -> Sheet:
+def starting_sheet(sheet: Sheet | None, templates: list[Document], book: Rulebook) -> Sheet:
     """The request's sheet or a blank one, with the templates' equipment, notes and body type, which are no choice."""
     sheet = sheet or sheet_from(blank_sheet("", book.campaign.tech_level, attributes_of(book)), templates[0].origin)
     if not any(each.raw.get(key) for each in templates for key in ("equipment", "notes", "body_type")):

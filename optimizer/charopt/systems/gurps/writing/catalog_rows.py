@@ -10,12 +10,12 @@ from charopt.formats import formula
 from charopt.formats.gcs.blank import attribute_definitions, sparse
 from charopt.formats.gcs.ids import Object
 from charopt.formats.names import fold, split
-from charopt.systems.gurps.book import DEFENSES, Book, tag_of
 from charopt.systems.gurps.damage.entries import DamageBonusEntry
 from charopt.systems.gurps.damage.weapons import Weapon
 from charopt.systems.gurps.definitions import AdvantageDef, DefenseDef, Definition, Scope, SkillDef, Subject
 from charopt.systems.gurps.entries import AttributeEntry
 from charopt.systems.gurps.families import Member
+from charopt.systems.gurps.rulebook import DEFENSES, Rulebook, tag_of
 from charopt.systems.gurps.sheets.features import name_of, specialties_of
 from charopt.systems.gurps.sheets.setting import BASIC_LIFT, DODGE
 from charopt.systems.gurps.techniques.definitions import CombinationDef, TechniqueDef
@@ -30,7 +30,7 @@ def exactly(text: str) -> Object:
     return {"compare": "is", "qualifier": text}
 
 
-def attributes_of(book: Book) -> list[Object]:
+def attributes_of(book: Rulebook) -> list[Object]:
     """`settings.attributes` with the prices, formulas and further attributes of the house rules."""
     definitions = {each["name"]: each for each in attribute_definitions()}
     entries = book.catalog.section("attributes", AttributeEntry)
@@ -59,7 +59,7 @@ def attributes_of(book: Book) -> list[Object]:
 class CatalogRows:
     """`keys` has the sheet's id of each attribute, by the name of its trait."""
 
-    def __init__(self, book: Book, scope: Scope, values: Evaluation, keys: Mapping[str, str]) -> None:
+    def __init__(self, book: Rulebook, scope: Scope, values: Evaluation, keys: Mapping[str, str]) -> None:
         self.book, self.scope, self.values = book, scope, values
         self.keys = {DODGE: "dodge", **keys}
 

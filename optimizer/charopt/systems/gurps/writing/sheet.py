@@ -18,9 +18,9 @@ from charopt.formats.gcs.ids import Ids, Object, objects
 from charopt.formats.gcs.rows import LearnedRow, Row, SkillRow, SpellRow, TraitRow
 from charopt.formats.names import listing
 from charopt.systems.assemble import Assembly
-from charopt.systems.gurps.book import DEFENSES
 from charopt.systems.gurps.definitions import POINTS, AdvantageDef, AttributeDef, Definition, SkillDef
 from charopt.systems.gurps.game import Gurps
+from charopt.systems.gurps.rulebook import DEFENSES
 from charopt.systems.gurps.sheets.attributes import RowAttribute
 from charopt.systems.gurps.sheets.features import RowSubject, name_of, specialties_of
 from charopt.systems.gurps.sheets.row_skills import Candidate, RowSkill, RowTechnique, sources

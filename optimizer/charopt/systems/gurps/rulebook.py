@@ -36,7 +36,7 @@ _EASIER = {"A": "E", "H": "A", "VH": "H"}
 _BARE_HANDS = "DX"
 
 
-class Book:
+class Rulebook:
     """A name in a formula, default or bonus may be wider than one trait.
 
     `Riding` is any specialty, `melee skills` any skill with that tag, `Parry` any parry and `spells` any spell.
