@@ -35,6 +35,7 @@ from charopt.systems.options import is_best_attack
 
 class Bond(Game):
     title = "James Bond 007"
+    burdens = (REPUTATION,)
 
     def __init__(self, request: Request, catalog: Catalog) -> None:
         super().__init__(request, catalog)
