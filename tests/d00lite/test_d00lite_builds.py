@@ -154,3 +154,11 @@ def test_the_starter_runs_as_it_is(tmp_path):
 def test_a_race_that_the_character_is_not_is_never_chosen():
     request = {"budget": 0, "measure": "level", "character": {"Elf": False}, "goals": {"LOG": 1}}
     assert [charopt.optimize({**start, **request}).score for start in (NEW, IN_PLAY)] == [65, 50]
+
+
+def test_abilities_that_no_order_of_the_scores_gives_blame_no_single_one():
+    character = {"Elf": True, "STR": 50, "DEX": 75, "LOG": 60, "WIL": 55}
+    result = charopt.check({"system": "d00lite", "budget": 20, "character": character})
+    assert result.status == "illegal"
+    assert "The abilities cannot come from 50, 55, 60 and 65" in complaints(result)
+    assert "STR" not in complaints(result)

@@ -134,7 +134,9 @@ class Sheet:
         # A stated score is its own rank, so that it stands whichever starting score is found to lie under it.
         first = max(stated, 0)
         level = draft.buy(name, range(first, max(top, first) + 1), first)
-        words = f"{name} is below the score that it was given at creation, with its race's bonus."
+        # Which ability falls short depends on how the scores are dealt, so the message blames none.
+        scores = listing(map(str, self._scores), "and")
+        words = f"The abilities cannot come from {scores}: one is below the score given to it, with its race's bonus."
         draft.require(x.at_least(level, start), words)
         return level, x.highest(level - start, 0)
 
