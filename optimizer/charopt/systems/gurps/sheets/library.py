@@ -12,7 +12,7 @@ from charopt.errors import Mistake
 from charopt.formats.gcs.documents import Sheet, standard_attributes
 from charopt.formats.gcs.rows import Default, Prereq, SpellRow, TraitRow
 from charopt.formats.gcs.weights import Scales
-from charopt.formats.names import fold, listing, quoted, tidy
+from charopt.formats.names import fold, listing, quoted, split, tidy
 from charopt.systems.gurps.definitions import ENCUMBRANCE, Definition, Scope
 from charopt.systems.gurps.sheets.character import SheetCharacter
 from charopt.systems.gurps.sheets.converter import Buyable, Converter, default_name
@@ -29,6 +29,8 @@ from charopt.systems.gurps.templates.stated import read_templates, starting_shee
 
 if TYPE_CHECKING:
     from charopt.systems.gurps.game import Gurps
+
+_TRAIT_SECTIONS = ("attributes", "skills", "advantages", "techniques")
 
 
 class Library:
@@ -179,6 +181,9 @@ class Library:
         if self.application:
             self.application.finish(scope, self.game.catalog)
         draft = scope.draft
+        for name in self._beyond_house_rules():
+            text = f"{name} has the price and rules of its GCS file, not those of the house rules. Change it in GCS."
+            draft.notes.append((x.TRUE if name in self.on_sheet else x.Has(name), text))
         for name, each in scope.definitions.items():
             spell = self.find(f"{name} (Spell)") if name in draft.named else None
             if spell and spell.name != name and spell.name not in draft.named:
@@ -196,6 +201,18 @@ class Library:
                 ]
                 wanted = x.all_of([x.at_most(x.Rank(name), 1), x.any_of(map(x.Has, users))])
                 draft.require(x.implies(x.Has(name), wanted), f"{name} may be taken only for {listing(users)}.")
+
+    def _beyond_house_rules(self) -> Iterator[str]:
+        """The rows of the sheet and the templates that a house rule would change. A ban holds for them too."""
+        catalog = self.game.catalog
+        ruled = {
+            fold(name)
+            for section, name in catalog.house_rules
+            if section in _TRAIT_SECTIONS and "banned" not in catalog.sections[section][name]
+        }
+        for name in (self.on_sheet if self.game.request.sheet else {}) | self.offered:
+            if name in self.game.scope.definitions and ruled & {fold(name), fold(split(name)[0])}:
+                yield name
 
     def as_it_stands(self, problem: Problem) -> Problem:
         problem = self.application.as_it_stands(problem) if self.application else problem
