@@ -102,3 +102,36 @@ def test_a_gcs_list_is_no_request():
 def test_catalog_names_the_system_that_it_does_not_know():
     with pytest.raises(charopt.RequestError, match=r'^"shadowrun" is not a known system'):
         charopt.catalog("shadowrun")
+
+
+def test_a_house_rule_that_a_sheet_overrides_is_not_dropped_in_silence(tmp_path):
+    (rules := tmp_path / "rules.toml").write_text("attributes.DX.cost = 25\nskills.Bow.banned = true")
+    character = {"DX": 11, "Bow": {"points": 1}}
+    result = charopt.check({"sheet": sheet(tmp_path, character, 50), "catalogs": [str(rules)]})
+    assert result.trait("DX").cost == {"points": 20}
+    assert [note.split()[0] for note in result.notes if "house rules" in note] == ["DX"]
+
+
+def test_what_a_template_brings_is_explained_as_that():
+    reasons = charopt.optimize(EXAMPLES / "gurps" / "Forester.gct", explain=True).details["explanation"]["reasons"]
+    said = " ".join(reason["text"] for reason in reasons)
+    assert "it fills a pick of Forester.gct" in said
+    assert "the rules need it" not in said
+
+
+def test_npcs_spread_a_picks_points_over_several_options(tmp_path):
+    options = [
+        {"id": f"t{number:016d}", "name": f"Knack {number}", "can_level": True, "points_per_level": 2, "levels": 1}
+        for number in range(6)
+    ]
+    picker = {"type": "points", "qualifier": {"compare": "is", "qualifier": 20}}
+    pick = {"id": f"T{0:016d}", "name": "Knacks", "children": options, "template_picker": picker}
+    (path := tmp_path / "Guard.gct").write_text(json.dumps({"version": 5, "id": f"B{0:016d}", "traits": [pick]}))
+    for npc in charopt.npcs(path, 3).builds:
+        assert npc.spent == {"points": 20}
+        assert max(trait.level for trait in npc.traits if trait.name.startswith("Knack")) <= 4
+
+
+def test_a_respec_does_not_pay_with_an_agents_anonymity():
+    result = charopt.respec({"system": "bond007", "character": {"DEX": 10}})
+    assert (result.details["respec"]["saved"], result.trait("Reputation").level) == (0, 0)

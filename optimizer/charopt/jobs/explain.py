@@ -62,7 +62,8 @@ def _reasons(moves: Moves, best: Evaluation, prepared: Prepared) -> Iterator[dic
             continue
         without, cost = moves.at(best, {key: start}), best.cost(trait.name)
         if (without.level(trait.name), without.has(trait.name)) != (best.level(trait.name), best.has(trait.name)):
-            text = "; ".join(_uses(moves, best, without, trait)) or _saving(moves, best, without, trait)
+            uses = _uses(moves, best, without, trait, assembly.draft.reasons)
+            text = "; ".join(uses) or _saving(moves, best, without, trait)
         elif cost and trait.name not in assembly.character.entries and key not in assembly.character.ranks:
             text = "every character pays for it"
         else:
@@ -71,7 +72,9 @@ def _reasons(moves: Moves, best: Evaluation, prepared: Prepared) -> Iterator[dic
         yield {"name": trait.name, "level": level, "cost": cost, "score": loss, "text": text}
 
 
-def _uses(moves: Moves, best: Evaluation, without: Evaluation, trait: Trait) -> Iterator[str]:
+def _uses(
+    moves: Moves, best: Evaluation, without: Evaluation, trait: Trait, worded: dict[x.Expr, str]
+) -> Iterator[str]:
     problem = best.problem
     if refund := {name: -amount for name, amount in best.cost(trait.name).items() if amount < 0}:
         yield f"it gives back {amounts(refund)} to spend elsewhere"
@@ -91,6 +94,8 @@ def _uses(moves: Moves, best: Evaluation, without: Evaluation, trait: Trait) -> 
     if helped:
         yield f"it adds {number(float(best.score - without.score))} to the score through {listing(helped, 'and')}"
     broken = [rule for rule in moves.real_faults(without) if rule in problem.rules]
+    yield from dict.fromkeys(worded[rule.condition] for rule in broken if rule.condition in worded)
+    broken = [rule for rule in broken if rule.condition not in worded]
     if limits := [rule.message.removesuffix(".") for rule in broken if rule.entry.startswith("limits.")]:
         yield f"it helps to meet the limit{'s' if limits[1:] else ''} that {listing(limits, 'and')}"
     if stated := [rule for rule in broken if rule.entry.startswith("character")]:

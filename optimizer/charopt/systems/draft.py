@@ -35,6 +35,8 @@ class Draft:
     """Lines for the report, each shown while its condition holds."""
     leanings: list[tuple[Expr, str]] = field(default_factory=list)
     """What is unconfirmed, in a few words, each counting while its condition holds."""
+    reasons: dict[Expr, str] = field(default_factory=dict)
+    """By a rule's condition, why a purchase is there if that rule needs it. By default its message is quoted."""
     scales: dict[str, int] = field(default_factory=dict)
     """`Trait.scale` of traits that formulas name before they are added."""
 

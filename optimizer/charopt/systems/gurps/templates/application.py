@@ -238,7 +238,8 @@ class Application:
             draft.require(x.at_most(x.total(once), int(not certain)), f"{name} can be taken only once.")
         files = listing(dict.fromkeys(offer.file for offer in offers), "and")
         free = name in self._free
-        draft.require(x.at_least(x.Rank(name), given), f"{name} has to have what {files} gives it.")
+        draft.require(has_it := x.at_least(x.Rank(name), given), f"{name} has to have what {files} gives it.")
+        draft.reasons[has_it] = f"it is part of {files}" if certain else f"it fills a pick of {files}"
         if not free:
             draft.require(x.at_most(x.Rank(name), given), f"{name} has only what {files} gives it, unless it is named.")
         values = self._sizer.totals(merged, certain)
