@@ -42,6 +42,7 @@ def best_of(formulas: Formulas, outcomes: Sequence[Outcome]) -> list[tuple[Numbe
         weaker = [[j for j, other in enumerate(ways) if _implies(way.gates, other.gates)] for way in ways]
         values = [formulas.ladder(axis).values for axis in axes]
         for at in itertools.product(*(range(len(each)) for each in values)):
+            model.check_clock()
             point = [each[index] for each, index in zip(values, at, strict=True)]
             worths = [way.outcome.function(*map(sum, zip(point, way.shifts, strict=True))) for way in ways]
             for i, way in enumerate(ways):

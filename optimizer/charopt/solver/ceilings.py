@@ -10,7 +10,9 @@ from charopt.core.problem import Number
 from charopt.solver.spans import FAR, Spans
 
 
-def ceilings(spans: Spans, objectives: Iterable[Expr], highest: Mapping[str, int]) -> dict[str, int]:
+def ceilings(
+    spans: Spans, objectives: Iterable[Expr], highest: Mapping[str, int], check_clock: Callable[[], None] = lambda: None
+) -> dict[str, int]:
     """The ceiling of each skill, no more than `highest`. Points that could only pass it are taken out of `spans`."""
     problem, order = spans.problem, spans.order
     demand = _Demand(spans)
@@ -28,6 +30,7 @@ def ceilings(spans: Spans, objectives: Iterable[Expr], highest: Mapping[str, int
     ):
         demand.want(formula)
     for outcome in (outcome for goal in problem.goals for outcome in goal.outcomes):
+        check_clock()
         demand.want_arguments(outcome.function, outcome.arguments)
 
     tops = {key: demand.tops.get(x.SkillLevel(key), -FAR) for key in problem.skills}

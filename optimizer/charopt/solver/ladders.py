@@ -144,7 +144,10 @@ def cells(
         )
     indices = [range(len(argument.values)) for argument in arguments]
     combinations = itertools.product(*(argument.values for argument in arguments))
-    results = {at: function(*values) for at, values in zip(itertools.product(*indices), combinations, strict=True)}
+    results = {}
+    for at, values in zip(itertools.product(*indices), combinations, strict=True):
+        model.check_clock()
+        results[at] = function(*values)
     # Neighbouring values of an argument that never give different results share their cells.
     starts = [
         sorted({0} | {at[axis] for at in results if at[axis] and results[at] != results[_before(at, axis)]})

@@ -3,7 +3,7 @@
 A literal is a variable's index, or `~index` for its negation, as in CP-SAT. Variable 0 is the constant 1.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 Literal = int
@@ -46,7 +46,9 @@ class Row:
 
 
 class LinearModel:
-    def __init__(self) -> None:
+    def __init__(self, check_clock: Callable[[], None] = lambda: None) -> None:
+        self.check_clock = check_clock
+        """Raises `TimeoutError` once time is up. Whatever fills the model from a large table calls it."""
         self.domains: list[tuple[int, int]] = [(1, 1)]
         self.clauses: list[tuple[Literal, ...]] = []
         self.rows: list[Row] = []

@@ -1,7 +1,7 @@
 """A whole problem as a linear model."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -42,12 +42,13 @@ class Model:
         objectives: Sequence[Expr],
         strictness: Strictness,
         highest: Mapping[str, int] | None = None,
+        check_clock: Callable[[], None] = lambda: None,
     ) -> None:
         """`highest` has a rung for each skill above which none is needed."""
         self.problem = problem
-        self.linear = LinearModel()
+        self.linear = LinearModel(check_clock)
         spans = Spans(problem, order)
-        tops = ceilings(spans, objectives, highest or {})
+        tops = ceilings(spans, objectives, highest or {}, check_clock)
         self.formulas = Formulas(self.linear, spans, dict.fromkeys(tops, FAR) if strictness.exact_skills else tops)
         self.skills = SkillModel(self.formulas)
         if strictness.exact_skills:
@@ -66,6 +67,7 @@ class Model:
             self.formulas.require(condition)
 
     def _goal(self, goal: Goal) -> list[tuple[Number, Literal]]:
+        self.linear.check_clock()
         if not goal.weight:
             return []
         if len(goal.outcomes) == 1:

@@ -120,7 +120,7 @@ class Search:
         problem = with_choices(self.problem)
         spans = Spans(problem, self.order)
         cost = sum(self.best.spent.values()) if self.best and not self.scored else None
-        return Rows(problem, spans, ceilings(spans, (), {}), cost)
+        return Rows(problem, spans, ceilings(spans, (), {}, self.check_clock), cost)
 
     def solve_by_pricing(self) -> bool:
         """True if that ends in a proof."""
@@ -136,7 +136,8 @@ class Search:
         """Search only what the bounds leave, looking further below them each round. True if that ends in a proof."""
         for narrowed, complete in rounds:
             with suppress(Impossible):
-                model = Model(narrowed.problem, Order(narrowed.problem), (), Strictness(), narrowed.tops)
+                problem = narrowed.problem
+                model = Model(problem, Order(problem), (), Strictness(), narrowed.tops, self.check_clock)
                 if self.improve(model, bounding=complete):
                     return False  # it takes a stricter model
         return rounds.proved
@@ -144,7 +145,9 @@ class Search:
     def solve_whole(self) -> None:
         wanted = self.scored or self.minimum_score is not None
         problem, strictness = self.problem if wanted else replace(self.problem, goals=()), Strictness()
-        while rejected := self.improve(Model(problem, self.order, self.custom, strictness), exact=True):
+        while rejected := self.improve(
+            Model(problem, self.order, self.custom, strictness, check_clock=self.check_clock), exact=True
+        ):
             if rejected.unlearnable:
                 stricter = replace(strictness, ordered=strictness.ordered | set(rejected.unlearnable))
             else:
@@ -205,7 +208,10 @@ class Search:
         if self.progress:
             self.progress(next(iter(self.merit(self.best)), None) if self.best else None, self.bound)
 
-    def tick(self) -> None:
+    def check_clock(self) -> None:
         if time.monotonic() > self.deadline:
             raise TimeoutError
+
+    def tick(self) -> None:
+        self.check_clock()
         self.report()

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from fractions import Fraction
@@ -15,6 +16,7 @@ from charopt.core.problem import Problem
 from charopt.core.skills import levels_bought, price
 
 FAR = 10**9
+_PLAIN_BOUND_SECONDS = 1.0
 _MOST_COMBINATIONS = 20_000
 
 
@@ -224,13 +226,17 @@ def plain_bound(problem: Problem, order: Order) -> Fraction | None:
         spans = Spans(problem, order)
         if not problem.goals:
             return Fraction(-spans.of(spending(problem, problem.currencies[0].name)).low)
-        bound = Fraction(0)
+        bound, deadline = Fraction(0), time.monotonic() + _PLAIN_BOUND_SECONDS
         for goal in problem.goals:
             tables = [(way.function, [spans.values(each) for each in way.arguments]) for way in goal.outcomes]
             if any(math.prod(map(len, axes)) > _MOST_COMBINATIONS // 10 for _, axes in tables):
                 return None
-            worths = (function(*values) for function, axes in tables for values in itertools.product(*axes))
-            bound += goal.weight * max([0, *worths])
+            best = Fraction(0)
+            for worth in (function(*values) for function, axes in tables for values in itertools.product(*axes)):
+                if time.monotonic() > deadline:
+                    return None
+                best = max(best, Fraction(worth))
+            bound += goal.weight * best
         return bound
     except Impossible:
         return None

@@ -18,6 +18,8 @@ from charopt.core.problem import Goal, Problem
 
 _MOST_PURCHASES_IN_A_RULE = 4
 _MOST_COMBINATIONS = 400
+# Each purchase that is found to be shared takes a pass over all terms, and multiplies the rows.
+_MOST_FOUND_SHARED = 40
 
 
 class Inseparable(Exception):
@@ -132,7 +134,7 @@ class Terms:
 
     def _shared(self) -> list[str]:
         shared = {key for base in self.bases.values() for key in base.purchases}
-        while True:
+        for _ in range(_MOST_FOUND_SHARED):
             for part in self._parts(shared):
                 skills: dict[str, set[str]] = defaultdict(set)
                 for term in part.terms:
@@ -145,6 +147,7 @@ class Terms:
                     break
             else:
                 return [key for key in self.problem.purchases if key in shared]
+        raise Inseparable
 
     def _parts(self, shared: set[str]) -> list[Part]:
         groups: nx.utils.UnionFind[str] = nx.utils.UnionFind()
