@@ -1,5 +1,6 @@
 """The `charopt` command. Each command imports what it needs when it runs, so that help appears at once."""
 
+import errno
 import io
 import sys
 from typing import Any
@@ -21,6 +22,11 @@ class _Commands(click.Group):
         except RequestError as error:
             for message in error.messages:
                 warn(message)
+            ctx.exit(WRONG_INPUT)
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+            warn("The output cannot be written, since the disk is full. Make room, or send it elsewhere.")
             ctx.exit(WRONG_INPUT)
 
 

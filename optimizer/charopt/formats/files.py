@@ -1,5 +1,6 @@
 """Reading and writing users' files, with messages in place of tracebacks."""
 
+import os
 import re
 import secrets
 import tomllib
@@ -12,6 +13,8 @@ from charopt.formats import bounds
 
 # What a line that TOML refuses most likely meant, as a pattern on that line and the cure.
 _TOML_CURES = (
+    (r"^```", "It is a code fence, copied with the text: remove it, and the one at the end."),
+    (r"\r", "It has the line ends of an old Mac: save the file with Unix or Windows ones."),
     (r"\xa0", "It has a no-break space, as text from a web page may: retype its spaces."),
     (r"[“”„]|^\s*[‘’]|=\s*[‘’]", 'It has curly quotes: retype them as straight ones (").'),
     (r"=\s*-?\d+,\d", "It has a decimal comma: write 1.5, not 1,5 (and 3000, not 3,000)."),
@@ -22,6 +25,8 @@ _TOML_CURES = (
     (r"""=\s*"[^"]*\\""", "Write a path with forward slashes, or between single quotes."),
     (r"=\s*(?!true|false)[^\W\d]", 'Text needs quotes, as in system = "gurps".'),
 )
+# tomllib would take minutes over a key of many thousand dotted parts.
+_ENDLESS_KEY = re.compile(rf"(?:\.[\w-]+){{{bounds.NESTING + 1}}}")
 
 
 def read_text(path: Path, most_bytes: int = bounds.FILE_BYTES) -> str:
@@ -62,6 +67,8 @@ def too_deep(origin: object) -> RequestError:
 
 def read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path, bounds.TOML_BYTES)
+    if _ENDLESS_KEY.search(text):
+        raise too_deep(path)
     try:
         data = tomllib.loads(text)
     except RecursionError:
@@ -87,13 +94,21 @@ def _explain(error: str, text: str) -> str:
     return f"line {number} (`{line}`) is not valid TOML. {cure}"
 
 
+def real(path: Path) -> Path:
+    """The file that a path leads to. Unlike `Path.resolve`, it never raises on links that lead in a circle."""
+    return Path(os.path.realpath(path))
+
+
 def write_text(path: Path, text: str) -> None:
-    """Replace the file whole or not at all."""
-    scratch = path.parent / f".charopt-{secrets.token_hex(6)}.tmp"
+    """Replace the file whole or not at all. It keeps its permissions, and a link to it stays a link."""
     try:
+        target = real(path) if path.is_file() else path
+        scratch = target.parent / f".charopt-{secrets.token_hex(6)}.tmp"
         try:
             scratch.write_text(text, encoding="utf-8", newline="")
-            scratch.replace(path)
+            if target.is_file():
+                scratch.chmod(target.stat().st_mode)
+            scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:

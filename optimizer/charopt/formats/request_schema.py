@@ -1,5 +1,6 @@
 """The keys of a request file, and the values that each takes."""
 
+import os
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
@@ -17,6 +18,10 @@ def _listed(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _path_text(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
 def _at_least(value: object) -> object:
     return value if isinstance(value, dict | BandTable) else {"min": value}
 
@@ -31,8 +36,9 @@ Measure = Annotated[_Measure, Word]
 Amount = Annotated[float, Numeric, Field(ge=-bounds.LEVEL, le=bounds.LEVEL)]
 Points = Annotated[Whole, Field(ge=-bounds.BUDGET, le=bounds.BUDGET)]
 Name = Annotated[str, Field(max_length=bounds.NAME_LENGTH)]
-NameList = Annotated[tuple[Name, ...], BeforeValidator(_listed), Field(max_length=bounds.ENTRIES)]
-PathList = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+NameList = Annotated[tuple[Name, ...], Field(max_length=bounds.ENTRIES), BeforeValidator(_listed)]
+PathText = Annotated[str, BeforeValidator(_path_text)]
+PathList = Annotated[tuple[PathText, ...], BeforeValidator(_listed)]
 Modifier = Annotated[Whole, Field(ge=-bounds.LEVEL, le=bounds.LEVEL)]
 
 
@@ -94,7 +100,7 @@ class RequestFile(Table):
     measure: Measure = Field("chance", description="The measure of goals that name none.")
     allow: NameList = Field((), description="More traits that may be bought.")
     catalogs: PathList = Field((), description="House rules and GCS lists, laid over the built-in catalog.")
-    sheet: str | None = Field(None, description="A GCS sheet to start from.")
+    sheet: PathText | None = Field(None, description="A GCS sheet to start from.")
     template: PathList = Field((), description="GCS templates to apply.")
     campaign: dict[str, Any] = Field({}, description="Caps and options of the game.")
     character: dict[str, Any] = Field({}, description="What the character has already.")

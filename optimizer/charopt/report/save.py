@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from charopt.errors import Mistakes, RequestError
-from charopt.formats.files import write_text
+from charopt.formats.files import real, write_text
 from charopt.formats.names import listing
 from charopt.report.gcs import as_sheet
 from charopt.report.markdown import as_markdown
@@ -43,7 +43,7 @@ def save(result: Result | Builds, path: str | os.PathLike[str], *, overwrite_inp
     inputs = {source.resolve() for each in builds if each._basis for source in each._basis.assembly.request.inputs}
     inputs |= {Path(member["file"]).resolve() for member in result.details.get("party", ()) if "file" in member}
     for file in texts:
-        if file.resolve() in inputs and not overwrite_input:
+        if real(file) in inputs and not overwrite_input:
             raise RequestError(f"{file}: is an input of this request. Choose another name, or pass --overwrite-input.")
     for file, text in texts.items():
         write_text(file, text)

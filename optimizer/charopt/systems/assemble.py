@@ -52,6 +52,9 @@ def open_game(request: Request) -> tuple[Request, Game]:
     if not isinstance(baseline := campaign.pop("baseline", False), bool):
         mistakes.add(request.place("campaign", "baseline"), "should be true or false.")
     request = replace(request, campaign=campaign)
+    for table in ("placeholders", "choices"):
+        if request.system != "gurps" and getattr(request, table):
+            mistakes.add(request.place(table), "is about a GURPS template. Remove it.")
     game = None
     with mistakes.at(request.place("system")):
         kind = game_class(request.system)

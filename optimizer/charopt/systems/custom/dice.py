@@ -1,5 +1,6 @@
 """The dice of a user's game, and the exact chance that a roll succeeds."""
 
+import math
 import re
 from collections import Counter
 from fractions import Fraction
@@ -87,9 +88,10 @@ def _totals(roll: str) -> Counter[int]:
 
 @lru_cache(maxsize=4096)
 def _pool_chance(roll: str, target: int, hits: int, pool: int) -> Fraction:
-    from icepool import Die
-
+    """The binomial sum, which stays quick for a pool of a thousand dice."""
     if pool < hits:
         return Fraction(0)
-    hit = Die([int(face >= target) for face in _read(roll)[1]]).simplify()
-    return Fraction((pool @ hit).probability(">=", hits))
+    faces = _read(roll)[1]
+    good = sum(face >= target for face in faces)
+    too_few = sum(math.comb(pool, n) * good**n * (len(faces) - good) ** (pool - n) for n in range(hits))
+    return 1 - Fraction(too_few, len(faces) ** pool)

@@ -111,6 +111,8 @@ def _plain(skill: str, book: Rulebook) -> e.Action:
 
 def outcomes(options: list[Way], measure: str, modifier: int, sheet: Sheet) -> list[Outcome]:
     """By `pool`, `chance`, `hit` or `damage`. A skill that has no weapon does no damage while another has one."""
+    if abs(modifier) > e.MOST_DICE:
+        raise Mistake(f"has a modifier of {modifier} dice. Keep it between -{e.MOST_DICE} and {e.MOST_DICE}.")
     armed = [way for way in options if measure != "damage" or way.weapon(sheet.book)[1].damage]
     return [_outcome(way, measure, modifier, sheet) for way in armed or options]
 
