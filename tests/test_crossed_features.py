@@ -135,3 +135,21 @@ def test_npcs_spread_a_picks_points_over_several_options(tmp_path):
 def test_a_respec_does_not_pay_with_an_agents_anonymity():
     result = charopt.respec({"system": "bond007", "character": {"DEX": 10}})
     assert (result.details["respec"]["saved"], result.trait("Reputation").level) == (0, 0)
+
+
+def test_a_chance_written_as_a_fraction_is_queried():
+    assert "Did you mean 75?" in lines(charopt.optimize({"system": "gurps", "limits": {"Bow": {"chance": 0.75}}}))
+
+
+def test_earned_points_given_as_a_sheets_budget_point_to_advance(tmp_path):
+    assert "charopt advance" in lines(charopt.optimize({"sheet": sheet(tmp_path, {"DX": 14}, 80), "budget": 10}))
+
+
+def test_optimize_says_that_it_leaves_out_a_rosters_pools():
+    request = {"system": "gurps", "npcs": {"pools": {"Weapon": {"options": ["Knife", "Staff"]}}}}
+    assert "leaves out the pools of [npcs]" in lines(charopt.optimize(request))
+
+
+def test_a_manifest_is_sent_to_batch():
+    with pytest.raises(charopt.RequestError, match="charopt batch"):
+        charopt.optimize(EXAMPLES / "batch" / "village.toml")

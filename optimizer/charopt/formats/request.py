@@ -135,6 +135,8 @@ def read(source: Source | Request) -> Request:
 def from_mapping(data: Mapping[str, Any], path: Path | None = None) -> Request:
     """`path` is the file that messages name and that paths are relative to."""
     origin, folder = (str(path), path.parent) if path else ("request", Path())
+    if "profiles" in data:
+        raise RequestError(f"{origin}: has profiles, so it is a manifest of many jobs. Give it to `charopt batch`.")
     mistakes = Mistakes()
     top = _top_level(data, origin, mistakes)
     templates = tuple(_path(folder, name) for name in top.template)

@@ -67,6 +67,9 @@ def diagnosed(
         notes.append(f"That no build exists is proved, but {cause} while finding out why. {doubt}.")
     elif not fixes:
         notes.append("No change to a single entry makes it possible.")
+    far_too_low = request.budget is not None and 0 < 2 * request.budget < (inquest.minimum_budget or 0)
+    if request.sheet and far_too_low and not prepared.assembly.game.in_play:
+        notes.append("The budget pays for the whole sheet. To spend earned points, use `charopt advance --points`.")
     problems = (*(Message(demand.text, demand.entry) for demand in clash), *rules)
     return replace(
         result,

@@ -1,5 +1,8 @@
 """`charopt optimize`: the best build for a request."""
 
+from dataclasses import replace
+
+from charopt.formats.names import listing
 from charopt.formats.request import Request, Source, read
 from charopt.jobs.prepare import Prepared, prepare, require_budget
 from charopt.jobs.rounded import with_rounded
@@ -41,6 +44,9 @@ def best_build(
         problem, time_limit_seconds, start=prepared.start, progress=in_words(progress, bool(problem.goals))
     )
     result = solution_result(prepared.assembly, solution)
+    if unused := [key for key in ("pools", "roles", "versus") if key in request.npcs]:
+        note = f"This build leaves out the {listing(unused, 'and')} of [npcs], which only `charopt npcs` uses."
+        result = replace(result, notes=(*result.notes, note))
     if solution.status == "infeasible":
         from charopt.jobs.fixes import diagnosed
 

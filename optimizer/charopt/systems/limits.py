@@ -38,6 +38,9 @@ def _conditions(
             ways = outcomes(name, subjects, replace(limit.roll, measure=measure), game, draft)
             reaches = [_outcome_band(way, band) for way in ways]
         unit = "%" if measure in ("chance", "hit") else ""
+        for share in (float(end) for end in (band.low, band.high) if unit and end and 0 < end < 1):
+            text = f"The limit on {name} is in percent, so {share:g} is {share:g}%. Did you mean {100 * share:g}?"
+            draft.notes.append((x.TRUE, text))
         if measure != "level" and any(limit.roll.modifiers):
             unit += " at " + ", ".join(f"{modifier:+}" for modifier in limit.roll.modifiers)
         subject = f"{name}{_WORDS[measure]} must be"
