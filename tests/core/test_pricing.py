@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from charopt.formats.request import read
@@ -49,6 +49,7 @@ def answer(problem, changes):
 
 @settings(max_examples=40)
 @given(st.integers(0, 10**9).map(random.Random))
+@example(random.Random(1105))  # a default saves points whose price is too small for a float to show
 def test_pricing_gives_what_the_whole_model_gives(rng):
     problem = rng.choice([skill_problem, gurps_problem])(rng)
     whole = answer(problem, [(search.Search, "solve_by_pricing", lambda _: False)])

@@ -40,7 +40,7 @@ class Scale:
         """Every score is a multiple of this."""
         self.tie = float(self.unit / (max(rows.most_cost - rows.least_cost, 0) + 1)) if numerator else 1.0
         size = float(max(map(abs, worths), default=0)) * len(rows.problem.goals)
-        grid = size / _PRICE_RATIO ** np.arange(_PRICE_STEPS)[::-1] if size else []
+        grid = size / _PRICE_RATIO ** np.arange(_PRICE_STEPS if size else 0)[::-1]
         self.prices: Floats = np.array([0, *grid], dtype=float)
         """What a point of the budget may be worth, beside `tie`."""
         self.size = size

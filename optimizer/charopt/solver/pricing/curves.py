@@ -70,12 +70,8 @@ class _GroupOptions:
         self._own, self._trees, self._forests = cache(self._own_options), cache(self._tree), cache(self._forest)
         if group.keys:
             ways = group.ways(np.array([setting]), linked=any(group.offers))
-            # A default that gains nothing is the same build without it.
-            points = np.where(ways.may_train, ways.points, np.inf)[..., 0]
-            points[:, 1:][points[:, 1:] >= points[:, :1]] = np.inf
-            places = np.where(ways.may_idle, ways.places, -1)[..., 0]
-            places[:, 1:][places[:, 1:] == places[:, :1]] = -1
-            self.points, self.places = points.tolist(), places.tolist()
+            self.points = np.where(ways.may_train, ways.points, np.inf)[..., 0].tolist()
+            self.places = np.where(ways.may_idle, ways.places, -1)[..., 0].tolist()
 
     def all(self) -> list[list[Option]]:
         """A list for each choice that is independent of the others."""

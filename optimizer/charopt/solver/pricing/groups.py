@@ -177,7 +177,12 @@ class Group:
         points = np.maximum(worth(levels)[:, None] - worth(default)[:, :, None], np.maximum(least, 1)[..., None])
         reached = (levels >= np.minimum(np.maximum(default, first), clamps)[:, :, None]) & (levels <= highs)[:, None]
         places = (idle_level - self.defaults[0]).astype(np.intp)
-        return Ways(points, reached & (points <= most[..., None]), places, (idle_level <= highs) & (least < 1))
+        may_train, may_idle = reached & (points <= most[..., None]), (idle_level <= highs) & (least < 1)
+        # A default that saves no point and gives no level is the same build without it. That is decided on these whole
+        # numbers: in a profit, a point at a tiny price would be lost in rounding.
+        may_train[:, 1:] &= points[:, 1:] < points[:, :1]
+        may_idle[:, 1:] &= places[:, 1:] != places[:, :1]
+        return Ways(points, may_train, places, may_idle)
 
     def _profits(self, settings: Indices, prices: Floats, method: Method) -> tuple[Profits, Indices]:
         """Also gives `Ways.places`."""
@@ -187,9 +192,6 @@ class Group:
         points, may_train, places, may_idle = self.ways(settings, linked=any(offers))
         idle = np.where(may_idle, states[skills, places, cases], NEVER)
         trained = np.where(may_train, states[:, None, len(self.defaults) :] - prices * points, NEVER)
-        # A default that gains nothing is the same build without it.
-        trained[:, 1:][trained[:, 1:] <= trained[:, :1]] = NEVER
-        idle[:, 1:][idle[:, 1:] <= idle[:, :1]] = NEVER
         return Profits(trained, idle, offers), places
 
     def _simplest(self, method: Method) -> Method:

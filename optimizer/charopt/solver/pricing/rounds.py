@@ -51,9 +51,8 @@ class Rounds:
         if not best or not self.rows.problem.goals:
             return np.full(self.rows.count, self._needed())
         unspent = self.rows.most_cost - sum(best.spent.values()) + 1
-        return self._needed() + np.minimum(
-            float(scale.unit) - scale.tie * unspent, scale.prices[bounds.price] * unspent
-        )
+        more: Floats = np.minimum(float(scale.unit) - scale.tie * unspent, scale.prices[bounds.price] * unspent)
+        return more + self._needed()
 
     def _bounds(self, method: Method) -> Bounds:
         return Bounds(self.rows, self.scale, [method] * len(self.rows.groups), self.search.tick)
