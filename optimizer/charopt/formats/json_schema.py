@@ -30,7 +30,7 @@ def _table(model: type[BaseModel]) -> Schema:
 
 def _as_typed(schema: Schema) -> Schema:
     """Pydantic's schema of a key, as TOML has it: no null, one item for a list, and a number for a band."""
-    inner = next((option for option in schema.get("anyOf", ()) if option != {"type": "null"}), {})
+    inner: Schema = next((option for option in schema.get("anyOf", ()) if option != {"type": "null"}), {})
     merged = {_KEYWORDS.get(key, key): value for key, value in (inner | schema).items()}
     notes = {"description": merged["description"]} if "description" in merged else {}
     plain = {key: value for key, value in merged.items() if key not in ("anyOf", "title", "default", "description")}

@@ -6,13 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
-
 from charopt.errors import Mistake, Mistakes, RequestError
 from charopt.formats.names import entry_path, fold, tidy
 from charopt.formats.request import Request, from_mapping
 from charopt.formats.request_schema import Points, RequestFile
-from charopt.formats.tables import key_of, validate
+from charopt.formats.tables import OneOrMore, key_of, validate
 
 MOST_JOBS = 100_000
 _AXES = ("templates", "profiles", "budgets")
@@ -22,14 +20,10 @@ Layer = Mapping[str, Any]
 """The keys of a request that one part of a manifest sets, checked."""
 
 
-def _listed(value: object) -> object:
-    return value if isinstance(value, list) else [value]
-
-
 class ManifestFile(RequestFile):
-    templates: Annotated[tuple[Any, ...], BeforeValidator(_listed)] = ()
+    templates: Annotated[tuple[Any, ...], OneOrMore] = ()
     profiles: dict[str, Any] = {}  # noqa: RUF012 - pydantic copies it
-    budgets: Annotated[tuple[Points, ...], BeforeValidator(_listed)] = ()
+    budgets: Annotated[tuple[Points, ...], OneOrMore] = ()
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,12 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
 from charopt.formats import bounds
-from charopt.formats.tables import Numeric, Table, Whole, Word
+from charopt.formats.tables import Numeric, OneOrMore, Table, Whole, Word
 
 FORMAT = 1
 
 _Measure = Literal["chance", "level", "pool", "damage", "hit"]
 MEASURES: tuple[str, ...] = get_args(_Measure)
-
-
-def _listed(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [value]
 
 
 def _path_text(value: object) -> object:
@@ -36,9 +32,9 @@ Measure = Annotated[_Measure, Word]
 Amount = Annotated[float, Numeric, Field(ge=-bounds.LEVEL, le=bounds.LEVEL)]
 Points = Annotated[Whole, Field(ge=-bounds.BUDGET, le=bounds.BUDGET)]
 Name = Annotated[str, Field(max_length=bounds.NAME_LENGTH)]
-NameList = Annotated[tuple[Name, ...], Field(max_length=bounds.ENTRIES), BeforeValidator(_listed)]
+NameList = Annotated[tuple[Name, ...], Field(max_length=bounds.ENTRIES), OneOrMore]
 PathText = Annotated[str, BeforeValidator(_path_text)]
-PathList = Annotated[tuple[PathText, ...], BeforeValidator(_listed)]
+PathList = Annotated[tuple[PathText, ...], OneOrMore]
 Modifier = Annotated[Whole, Field(ge=-bounds.LEVEL, le=bounds.LEVEL)]
 
 
@@ -55,7 +51,7 @@ class HoldingTable(Table):
 class RollTable(Table):
     model_config = ConfigDict(extra="allow")
 
-    modifier: Annotated[tuple[Modifier, ...], BeforeValidator(_listed)] = Field(
+    modifier: Annotated[tuple[Modifier, ...], OneOrMore] = Field(
         (0,), min_length=1, max_length=bounds.MODIFIERS, description="Negative is harder. A list gives the mean."
     )
     best_of: NameList = Field((), description="Traits of which only the best counts.")

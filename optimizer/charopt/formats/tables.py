@@ -28,6 +28,8 @@ def _no_flag(value: object) -> object:
 
 Word = BeforeValidator(_word)
 """Annotates a `Literal` of lower-case words, so that any letter case matches."""
+OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+"""Annotates a tuple, so that a single item needs no square brackets."""
 Numeric = BeforeValidator(_no_flag)
 Whole = Annotated[int, Numeric]
 

@@ -6,8 +6,6 @@ from pydantic import BeforeValidator
 
 from charopt.formats.catalog import FormulaText
 
-OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
-"""Annotates a tuple, so that a single item needs no square brackets."""
 NumberAsText = BeforeValidator(lambda value: str(value) if type(value) is int else value)
 """Annotates a text, so that a whole number needs no quotes."""
 NumberOrFormula = Annotated[FormulaText, NumberAsText]

@@ -23,8 +23,8 @@ def value(item: Item, pounds: Fraction) -> Fraction | None:
             text = str(modifier["cost"]).strip().lower()
             if (number := factor(text.removesuffix("cf"))) is None:
                 return None
-            number *= max(item.levels, 1) if modifier.get("cost_is_per_level") else 1
-            number *= max(pounds, 1) if modifier.get("cost_is_per_pound") else 1
+            number *= max(item.levels, Fraction(1)) if modifier.get("cost_is_per_level") else 1
+            number *= max(pounds, Fraction(1)) if modifier.get("cost_is_per_pound") else 1
             multiplies = text.startswith(("x", "×"))
             if stage == "to_base_cost":
                 share += number - multiplies

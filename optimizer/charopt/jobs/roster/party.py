@@ -43,10 +43,10 @@ class Fighter:
         self.weapons: dict[str, Mapping[str, Any]] = dict.fromkeys(game.attacks(draft), request.weapon)
         """By attack: `[weapon]`, unless a sheet, a goal or a limit gives the trait one of its own."""
         self.weapons |= game.carried_weapons()
-        named = [(goal.subjects, request.goals[goal.name].roll) for goal in assembly.problem.goals]
-        named += [(subjects, request.limits[name].roll) for name, subjects in assembly.limited.items()]
-        for subjects, roll in named:
-            self.arm(subjects, roll)
+        for goal in assembly.problem.goals:
+            self.arm(goal.subjects, request.goals[goal.name].roll)
+        for name, subjects in assembly.limited.items():
+            self.arm(subjects, request.limits[name].roll)
 
     def arm(self, names: Sequence[str], roll: Roll) -> None:
         if roll.weapon and roll.weapon != {key_of(key): value for key, value in self.assembly.request.weapon.items()}:

@@ -60,7 +60,7 @@ def read_pools(role: Role) -> tuple[Request, list[Pool]]:
             with mistakes.at(request.place("npcs", "pools", name, "options", written)):
                 holding, limit = _terms(request, name, written, table, entry)
                 option = Option(
-                    name, tidy(written) if holding else game.resolve(written), limit, holding and holding.cost
+                    name, tidy(written) if holding else game.resolve(written), limit, holding.cost if holding else None
                 )
                 if option.name in options or (holding and fold(written) in own):
                     raise Mistake("is there twice. Keep one.")

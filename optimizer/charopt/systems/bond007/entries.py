@@ -5,8 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from charopt.formats.catalog import Entry, FormulaText
-from charopt.formats.tables import Numeric, Table, Whole, Word
-from charopt.systems.fields import OneOrMore
+from charopt.formats.tables import Numeric, OneOrMore, Table, Whole, Word
 
 HAND_TO_HAND = "Hand-to-Hand Combat"
 

@@ -4,10 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from charopt.formats.tables import Table, Whole, Word
+from charopt.formats.tables import OneOrMore, Table, Whole, Word
 from charopt.systems.bond007.dice import WORST_QUALITY
 from charopt.systems.bond007.entries import Count, NameList, Price, Shift, Weight
-from charopt.systems.fields import OneOrMore
 
 
 class OwnWeights(Table):

@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from charopt.formats.catalog import Entry, FormulaText
-from charopt.formats.tables import Numeric, Table, Whole, Word
-from charopt.systems.fields import OneOrMore
+from charopt.formats.tables import Numeric, OneOrMore, Table, Whole, Word
 from charopt.systems.wod20.dice import ExtraDice
 
 HIGHEST_RATING = 20
