@@ -14,7 +14,7 @@ from charopt.errors import Mistakes, RequestError
 from charopt.formats import formula
 from charopt.formats.files import read_toml
 from charopt.formats.names import entry_path, fold, listing, suggestion, tidy
-from charopt.formats.tables import Table, key_of, validate
+from charopt.formats.tables import Table, key_of, refuse_second_spellings, validate
 
 FORMAT = 1
 BUILT_IN = Path(charopt_catalogs.__file__).parent
@@ -106,12 +106,14 @@ def load(system: str, paths: Iterable[Path], known_sections: Iterable[str] = ())
 
 
 def _sections(path: Path, system: str) -> dict[str, dict[str, Any]]:
-    data = {key_of(key): value for key, value in read_toml(path).items()}
+    written, mistakes = read_toml(path), Mistakes()
+    with mistakes.at(f"{path}: the file"):
+        refuse_second_spellings(written)
+    data = {key_of(key): value for key, value in written.items()}
     if (version := data.pop("format", FORMAT)) != FORMAT:
         raise RequestError(f"{path}: format is {version!r}, but this charopt reads format {FORMAT}. Upgrade charopt.")
     if fold(str(stated := data.pop("system", system))) != system:
         raise RequestError(f"{path}: system is {stated!r}, but the request is for {system}. Use a catalog for that.")
-    mistakes = Mistakes()
     for section, entries in data.items():
         if not isinstance(entries, dict):
             mistakes.add(f"{path}: {entry_path(section)}", f"should be a section of entries, as in [{section}.Name].")
@@ -141,15 +143,18 @@ def _lay_over(catalog: Catalog, path: Path, system: str, known: list[str]) -> Ca
                 mistakes.add(f"{place}.aliases", 'should be a list of names, such as ["Sabre"].')
             else:
                 seen.add(name)
-                merged[name] = _merge(merged.get(name, {}), entry)
+                with mistakes.at(place):
+                    merged[name] = _merge(merged.get(name, {}), entry)
                 house_rules[section, name] = str(path)
     mistakes.raise_any()
     return Catalog(sections, house_rules)
 
 
 def _merge(under: Any, over: Any) -> Any:
-    if not (isinstance(under, dict) and isinstance(over, dict)):
+    if not isinstance(over, dict):
         return over
+    refuse_second_spellings(over)
+    under = under if isinstance(under, dict) else {}
     spellings = {fold(key_of(key)): key for key in under} | {fold(key): key for key in under}
     merged = dict(under)
     for written, value in over.items():

@@ -17,6 +17,10 @@ _TOML_CURES = (
     (r"\r", "It has the line ends of an old Mac: save the file with Unix or Windows ones."),
     (r"\xa0", "It has a no-break space, as text from a web page may: retype its spaces."),
     (r"[“”„]|^\s*[‘’]|=\s*[‘’]", 'It has curly quotes: retype them as straight ones (").'),
+    (
+        r"""^\[[^"'=]*([^\w\s.\[\]\-"'=]|[^\x00-\x7f]|\w\s+\w)[^"'=]*\]\s*$""",
+        'A name with spaces, brackets or accents needs quotes, as in [skills."Guns (Pistol)"].',
+    ),
     (r"=\s*-?\d+,\d", "It has a decimal comma: write 1.5, not 1,5 (and 3000, not 3,000)."),
     (r"""^\s*[^"'#=\[\s][^"=]*?([^\w\s.=-]|[^\x00-\x7f]|\w\s+\w)[^=]*=""", "{unquoted}"),
     (r"=\s*(True|False|TRUE|FALSE|[Yy]es|[Nn]o)\b", "Write true or false, in small letters."),

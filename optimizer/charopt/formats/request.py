@@ -12,7 +12,7 @@ from charopt.formats import bounds, request_schema
 from charopt.formats.files import check_nesting, read_toml
 from charopt.formats.names import entry_path, fold, suggestion
 from charopt.formats.request_schema import BandTable, GoalTable, HoldingTable, LimitTable, RequestFile, RollTable
-from charopt.formats.tables import key_of, validate
+from charopt.formats.tables import key_of, refuse_second_spellings, validate
 
 T = TypeVar("T")
 Source = str | os.PathLike[str] | Mapping[str, Any]
@@ -145,6 +145,10 @@ def from_mapping(data: Mapping[str, Any], path: Path | None = None) -> Request:
         mistakes.add(f"{origin}: system", 'is missing. Begin the file with a line such as system = "gurps".')
         mistakes.raise_any()
 
+    for section in ("campaign", "opponent", "weapon"):
+        with mistakes.at(f"{origin}: {section}"):
+            refuse_second_spellings(getattr(top, section))
+
     def entries(section: str, convert: Callable[[Any, RequestFile, tuple[str, ...]], T]) -> dict[str, T]:
         table, converted = getattr(top, section), {}
         if len(table) > bounds.ENTRIES:
@@ -223,6 +227,7 @@ def _holding(value: Any, _: RequestFile, place: tuple[str, ...]) -> Holding:
 
 def _roll(table: RollTable, measure: str, top: RequestFile) -> Roll:
     def under(general: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+        refuse_second_spellings(own)
         return {key_of(key): value for key, value in (*general.items(), *own.items())}
 
     opponent, weapon = under(top.opponent, table.opponent), under(top.weapon, table.weapon)

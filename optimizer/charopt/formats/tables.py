@@ -7,13 +7,22 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from charopt.errors import RequestError
-from charopt.formats.names import entry_path, listing, suggestion
+from charopt.errors import Mistake, RequestError
+from charopt.formats.names import entry_path, fold, listing, suggestion
 
 
 def key_of(spelling: str) -> str:
     """A key whatever its letter case, and whether spaces, dashes or underscores join its words."""
     return "_".join(spelling.casefold().replace("-", " ").split())
+
+
+def refuse_second_spellings(table: Mapping[str, Any]) -> None:
+    """Raises `Mistake` if two keys of the table differ only in how they are typed, since one would be lost."""
+    seen: dict[str, str] = {}
+    for key in table:
+        # The dash of a negative number is no joint between words.
+        if (first := seen.setdefault(key if key.startswith("-") else fold(key_of(key)), key)) != key:
+            raise Mistake(f'has one key under two spellings, "{first}" and "{key}". Keep one.')
 
 
 def _word(value: object) -> object:
