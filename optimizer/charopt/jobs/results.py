@@ -44,7 +44,9 @@ def result(assembly: Assembly, status: str, evaluation: Evaluation | None = None
     request = assembly.request
     empty = Result(request.system, status, request.name, _basis=Basis(assembly, evaluation))
     if evaluation is None:
-        return replace(empty, notes=tuple(text for condition, text in assembly.draft.notes if condition == x.TRUE))
+        # How a GCS file was read may be why there is no build. The games' own notes are advice on a build.
+        notes = assembly.draft.notes if request.sheet or request.templates else ()
+        return replace(empty, notes=tuple(text for condition, text in notes if condition == x.TRUE))
     traits = evaluation.problem.traits.values()
     return replace(
         empty,
