@@ -1,1 +1,1 @@
-"""One module per command."""
+"""A module per command, and what they share."""

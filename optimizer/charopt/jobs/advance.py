@@ -11,13 +11,13 @@ from charopt.errors import RequestError
 from charopt.formats import bounds
 from charopt.formats.names import listing
 from charopt.formats.request import Request, Source, read
-from charopt.jobs.advance_awards import Planner
-from charopt.jobs.advance_list import balances, shopping_list
-from charopt.jobs.advance_rules import NoRefunds, on_the_way, without_refunds
-from charopt.jobs.advance_steps import Route
-from charopt.jobs.fixes import diagnosed
+from charopt.jobs.advancing.awards import Planner
+from charopt.jobs.advancing.rules import NoRefunds, on_the_way, without_refunds
+from charopt.jobs.advancing.shopping import balances, shopping_list
+from charopt.jobs.advancing.steps import Route
 from charopt.jobs.prepare import prepare
 from charopt.jobs.solving import DEFAULT_TIME_LIMIT, Reporter, checked_time_limit, in_words, solution_result
+from charopt.jobs.why.fixes import diagnosed
 from charopt.result import Result
 from charopt.systems.assemble import open_game
 

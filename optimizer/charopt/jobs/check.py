@@ -36,7 +36,7 @@ def check(source: Source, *, explain: bool = False, time_limit: float = DEFAULT_
     checked = result(assembly, "illegal" if evaluation.broken else "legal", evaluation)
     checked = replace(checked, notes=(*notes, *checked.notes))
     if explain:
-        from charopt.jobs.derivation import with_levels
+        from charopt.jobs.why.derivation import with_levels
 
         return with_levels(checked)
     return checked

@@ -8,7 +8,6 @@ from typing import Any
 from charopt.core.evaluator import Evaluation
 from charopt.errors import Mistakes, RequestError
 from charopt.formats.request import Source, exact
-from charopt.jobs.fixes import diagnosed
 from charopt.jobs.prepare import Prepared, prepare, require_budget
 from charopt.jobs.results import result
 from charopt.jobs.roster import likeness, loosening, pools
@@ -16,6 +15,7 @@ from charopt.jobs.roster.casting import Brief, Cast, Searches, cast
 from charopt.jobs.roster.party import Matchup, Member, check_versus, read_party
 from charopt.jobs.roster.plan import Role, roles
 from charopt.jobs.solving import DEFAULT_TIME_LIMIT, Reporter, checked_time_limit, solution_result
+from charopt.jobs.why.fixes import diagnosed
 from charopt.report.document import number
 from charopt.result import Builds, Message, Result
 

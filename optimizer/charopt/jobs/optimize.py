@@ -48,11 +48,11 @@ def best_build(
         note = f"This build leaves out the {listing(unused, 'and')} of [npcs], which only `charopt npcs` uses."
         result = replace(result, notes=(*result.notes, note))
     if solution.status == "infeasible":
-        from charopt.jobs.fixes import diagnosed
+        from charopt.jobs.why.fixes import diagnosed
 
         return diagnosed(result, request, prepared, time_limit_seconds, progress)
     if explain and solution.evaluation and not solution.interrupted:
-        from charopt.jobs.explain import explained
+        from charopt.jobs.why.explain import explained
 
         return explained(result, request, prepared, time_limit_seconds, progress)
     return result

@@ -14,11 +14,11 @@ from charopt.core.problem import Build, Problem
 from charopt.errors import RequestError
 from charopt.formats import bounds
 from charopt.formats.request import Source, read
-from charopt.jobs.demands import without_budget
-from charopt.jobs.fixes import diagnosed
 from charopt.jobs.prepare import Prepared, prepare
 from charopt.jobs.solving import DEFAULT_TIME_LIMIT, Reporter, checked_time_limit, solution_result
 from charopt.jobs.sweep_turns import turns
+from charopt.jobs.why.demands import without_budget
+from charopt.jobs.why.fixes import diagnosed
 from charopt.report.document import amounts
 from charopt.result import Builds, Message, Result
 from charopt.systems.assemble import Assembly, assemble

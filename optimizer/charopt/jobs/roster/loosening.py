@@ -12,9 +12,9 @@ from charopt.core.expr import Expr
 from charopt.core.problem import Problem, Rule
 from charopt.formats import bounds
 from charopt.formats.names import listing
-from charopt.jobs.demands import without_budget
 from charopt.jobs.roster.casting import Brief, Cast, Searches, cast
 from charopt.jobs.roster.likeness import by_default
+from charopt.jobs.why.demands import without_budget
 from charopt.report.document import amounts, number
 from charopt.result import Message
 from charopt.systems.assemble import Assembly

@@ -12,8 +12,8 @@ from charopt.core import expr as x
 from charopt.core.evaluator import Evaluation, budgets
 from charopt.core.expr import Expr
 from charopt.core.problem import Build, Currency, Problem, Rule
-from charopt.jobs.advance_rules import within
-from charopt.jobs.advance_steps import Route
+from charopt.jobs.advancing.rules import within
+from charopt.jobs.advancing.steps import Route
 
 _HEAVIER = 1_000
 

@@ -12,13 +12,13 @@ from charopt.core.evaluator import Evaluation
 from charopt.core.problem import Trait
 from charopt.formats.names import fold, listing
 from charopt.formats.request import Request
-from charopt.jobs import demands, derivation
-from charopt.jobs.demands import Demand, Setting, Side
 from charopt.jobs.moves import Moves, extra_cost, faults, overspent
 from charopt.jobs.prepare import Prepared
 from charopt.jobs.results import trait_result
 from charopt.jobs.solving import Reporter
-from charopt.jobs.trials import Trials
+from charopt.jobs.why import demands, derivation
+from charopt.jobs.why.demands import Demand, Setting, Side
+from charopt.jobs.why.trials import Trials
 from charopt.report.document import amounts, number
 from charopt.result import Result
 

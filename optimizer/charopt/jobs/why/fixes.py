@@ -11,11 +11,11 @@ from charopt.core.evaluator import Evaluation
 from charopt.core.problem import Build, Problem, Rule
 from charopt.formats import bounds
 from charopt.formats.request import Limit, Request
-from charopt.jobs import demands
-from charopt.jobs.conflicts import Inquest, find_clash
-from charopt.jobs.demands import Demand, Gauge, Held, Setting, Side
 from charopt.jobs.prepare import Prepared
 from charopt.jobs.solving import Reporter
+from charopt.jobs.why import demands
+from charopt.jobs.why.conflicts import Inquest, find_clash
+from charopt.jobs.why.demands import Demand, Gauge, Held, Setting, Side
 from charopt.report.document import amounts, number
 from charopt.result import Message, Result
 

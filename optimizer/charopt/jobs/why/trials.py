@@ -12,11 +12,11 @@ from charopt.core.expr import Expr
 from charopt.core.problem import Build, Problem
 from charopt.errors import RequestError
 from charopt.formats.request import Request
-from charopt.jobs import demands
-from charopt.jobs.demands import Budget, Demand, Held, Setting, Side
 from charopt.jobs.moves import offered
 from charopt.jobs.prepare import Prepared, prepare
 from charopt.jobs.solving import Reporter
+from charopt.jobs.why import demands
+from charopt.jobs.why.demands import Budget, Demand, Held, Setting, Side
 
 if TYPE_CHECKING:
     from charopt.solver.search import Solution

@@ -10,7 +10,7 @@ from functools import partial
 from charopt.core import expr as x
 from charopt.core.evaluator import Evaluation, spending
 from charopt.core.problem import Build, Problem, Rule, Trait
-from charopt.jobs.advance_rules import NoRefunds, at, to_be_found, within
+from charopt.jobs.advancing.rules import NoRefunds, at, to_be_found, within
 from charopt.jobs.moves import Moves, stride
 
 _LOOK_AHEAD = 4

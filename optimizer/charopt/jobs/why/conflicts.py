@@ -10,12 +10,12 @@ from charopt.core.evaluator import Evaluation, budgets, spending
 from charopt.core.expr import Expr
 from charopt.core.problem import Problem, Rule
 from charopt.formats.request import Request
-from charopt.jobs import demands
-from charopt.jobs.demands import Demand, Held, Setting, Side
 from charopt.jobs.moves import Moves, faults, overspent
 from charopt.jobs.prepare import Prepared
 from charopt.jobs.solving import Reporter
-from charopt.jobs.trials import Trials
+from charopt.jobs.why import demands
+from charopt.jobs.why.demands import Demand, Held, Setting, Side
+from charopt.jobs.why.trials import Trials
 from charopt.result import Message
 
 

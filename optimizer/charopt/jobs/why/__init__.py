@@ -1,0 +1,1 @@
+"""Why a build is as it is, and why a request has none."""
