@@ -1,4 +1,4 @@
-from charopt_cli.main import main
+from charopt_cli.main import run
 
 if __name__ == "__main__":
-    main(prog_name="charopt")
+    run()

@@ -1,6 +1,7 @@
 """The `charopt` command. Each command imports what it needs when it runs, so that help appears at once."""
 
 import errno
+import gc
 import io
 import sys
 from typing import Any
@@ -52,3 +53,13 @@ main.add_command(batches.batch)
 main.add_command(reference.init)
 main.add_command(reference.schema)
 main.add_command(reference.catalog)
+
+
+def run() -> None:
+    """The process's entry point."""
+    # Most of a short run is loading libraries, whose objects the collector would go over many times, and again at exit.
+    gc.set_threshold(100_000)
+    try:
+        main(prog_name="charopt")
+    finally:
+        gc.freeze()

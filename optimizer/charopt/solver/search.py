@@ -1,12 +1,14 @@
 """The search for the best build, and the check of every answer against the evaluator."""
 
+from __future__ import annotations
+
 import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from charopt.core.evaluator import Evaluation, spending
 from charopt.core.expr import Expr
@@ -17,11 +19,14 @@ from charopt.solver.ceilings import ceilings
 from charopt.solver.linear import LinearModel, collect
 from charopt.solver.model import Model, Strictness
 from charopt.solver.pricing.choices import with_choices
-from charopt.solver.pricing.rounds import Rounds
-from charopt.solver.pricing.rows import Rows
 from charopt.solver.pricing.terms import Inseparable
 from charopt.solver.ranking import Ranking
 from charopt.solver.spans import Impossible, Spans, plain_bound
+
+# These two load NumPy, which `check` and the games without defaults never need.
+if TYPE_CHECKING:
+    from charopt.solver.pricing.rounds import Rounds
+    from charopt.solver.pricing.rows import Rows
 
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
 
@@ -117,6 +122,8 @@ class Search:
 
     def rows(self) -> Rows:
         """Raises `Inseparable`."""
+        from charopt.solver.pricing.rows import Rows
+
         problem = with_choices(self.problem)
         spans = Spans(problem, self.order)
         cost = sum(self.best.spent.values()) if self.best and not self.scored else None
@@ -126,6 +133,8 @@ class Search:
         """True if that ends in a proof."""
         if not self.problem.skills:
             return False
+        from charopt.solver.pricing.rounds import Rounds
+
         try:
             rounds = Rounds(self.rows(), self)
         except Inseparable:

@@ -85,7 +85,8 @@ class _Step(Search):
         assert main.available is not None
         room = main.available - spending(self.problem, main.name)
         if series.model is None:
-            series.model = Model(self.problem, self.order, (), Strictness())
+            series.model = Model(self.problem, self.order, (), Strictness(), check_clock=self.check_clock)
+        series.model.linear.check_clock = self.check_clock
         # These are compiled before the copy is made, so that the search adds nothing to the shared model.
         terms, *_ = map(series.model.formulas.linear, (room, *self.objectives))
         model, shared = copy.copy(series.model), series.model.linear
