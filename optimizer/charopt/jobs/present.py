@@ -144,12 +144,13 @@ def _solved(assembly: Assembly, direct: Build, by_level: set[str], time_limit_se
     main = problem.currencies[0]
     pools = budgets(replace(problem, currencies=problem.currencies[1:]))
     pinned = [key for key in problem.skills if key not in by_level and direct.ranks[key]]
+    wishes, certain = [kept, reached, exact, [*rules, *met, *pools], as_stated], []
+    # Wishes that the direct build grants in full can be rules, which narrow the search as objectives do not.
+    while wishes and all(map(alone.value, wishes[0])):
+        certain += wishes.pop(0)
+    loose = replace(loose, rules=tuple(Rule(condition, "") for condition in certain))
     objectives = [
-        x.total(kept),
-        x.total(reached),
-        x.total(exact),
-        x.total([*rules, *met, *pools]),
-        x.total(as_stated),
+        *map(x.total, wishes),
         # Of two skills that default from each other, the direction with the higher levels wins over the cheaper one.
         x.total(x.highest(x.SkillLevel(key), 0) for key in pinned),
         (main.available or 0) - spending(problem, main.name),
