@@ -122,8 +122,8 @@ class Candidate:
 
 
 @dataclass(frozen=True, kw_only=True)
-class RowSkill(SkillDef):
-    """A skill or a spell. On a sheet its features count even without points."""
+class _FromRow(Definition):
+    """What a row of skills or spells has, whatever its kind. On a sheet its features count even without points."""
 
     row: SkillRow | SpellRow
     setting: Setting
@@ -133,11 +133,16 @@ class RowSkill(SkillDef):
     wants: Callable[[], Iterable[str]]
     """What it needs, looked up late, since rows may need each other."""
 
-    def needs(self) -> Iterable[str]:
-        return (*self.wants(), *self.defenses)
-
     def strength(self, *, per_level: bool) -> Expr:
         return x.highest(x.Level(self.name), 0) if per_level else x.TRUE if self.on_sheet else x.Has(self.name)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowSkill(_FromRow, SkillDef):
+    """A skill or a spell."""
+
+    def needs(self) -> Iterable[str]:
+        return (*self.wants(), *self.defenses)
 
     def drawn_from(self) -> tuple[Default, ...]:
         return self.row.defaults if isinstance(self.row, SkillRow) and self.difficulty != "W" else ()
@@ -213,20 +218,11 @@ def _with_free_points(skill: Skill, granted: Expr) -> Expr:
 
 
 @dataclass(frozen=True, kw_only=True)
-class RowTechnique(Definition):
+class RowTechnique(_FromRow):
     """A technique, or a ritual spell, which is a technique of its path skill (B229-230, B242)."""
-
-    row: SkillRow | SpellRow
-    setting: Setting
-    on_sheet: bool = False
-    unequipped: int = 0
-    wants: Callable[[], Iterable[str]]
 
     def needs(self) -> Iterable[str]:
         return self.wants()
-
-    def strength(self, *, per_level: bool) -> Expr:
-        return x.highest(x.Level(self.name), 0) if per_level else x.TRUE if self.on_sheet else x.Has(self.name)
 
     @property
     def limit(self) -> int | None:
